@@ -7,6 +7,7 @@ from PIL import Image
 
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.synthetic import large, small
+from glimpse.gait.datasets.synthetic import treadmill as on_a_treadmill
 from glimpse.lab import Lab
 from glimpse.stages import Stages
 
@@ -15,6 +16,11 @@ from glimpse.stages import Stages
 def people(tmp_path_factory):
     """A prepared dataset of 12 training and 6 test subjects."""
     return prepare(large(train=12, test=6), Stages(tmp_path_factory.mktemp("people")))
+
+
+@pytest.fixture(scope="session")
+def treadmill(tmp_path_factory):
+    return prepare(on_a_treadmill(train=8, test=6), Stages(tmp_path_factory.mktemp("treadmill")))
 
 
 @pytest.fixture(scope="session")

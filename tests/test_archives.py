@@ -42,6 +42,14 @@ def test_hidden_files_are_passed_over_and_numbers_sort_as_numbers(data, stages):
     assert [file.path.read_text() for file in find_files(data, PNG, stages)] == ["a", "b"]
 
 
+def test_ou_mvlps_other_views_are_not_opened(data, stages):
+    for view in ("000", "090"):
+        (data / f"Silhouette_{view}-00").mkdir()
+        (data / f"Silhouette_{view}-00/1.png").write_text(view)
+    (data / "Silhouette_015-01.zip").write_text("not even an archive")
+    assert [file.path.read_text() for file in find_files(data, PNG, stages)] == ["090"]
+
+
 def test_a_changed_archive_is_unpacked_again(data, stages):
     for content in ("old", "newer"):
         (data / "a.zip").write_bytes(zipped({"1.png": content}))

@@ -45,6 +45,12 @@ def test_the_command_offers_every_profile():
     assert tuple(profile.name for profile in PROFILES) == PROFILE_NAMES
 
 
+def test_help_loads_no_library():
+    code = "import sys, glimpse.cli; glimpse.cli.parser().format_help(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"numpy", "torch", "pandas", "cv2"} & set(loaded)
+
+
 def test_a_notebook_runs_on_this_interpreter_and_its_failure_is_named(tmp_path, monkeypatch):
     (tmp_path / "kernels/python3").mkdir(parents=True)
     stranger = {"argv": ["no-such-python"], "display_name": "", "language": "python"}

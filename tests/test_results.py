@@ -7,9 +7,10 @@ import pytest
 
 from glimpse import plots
 from glimpse.errors import GlimpseError
-from glimpse.gait.report import recognition_table
+from glimpse.findings import Finding
+from glimpse.gait.report import recognition_table, score_rows
 from glimpse.lab import Lab
-from glimpse.metrics import Estimate
+from glimpse.metrics import Estimate, score
 from glimpse.results import Row, read_results, read_runs
 from glimpse.tables import markdown
 
@@ -37,11 +38,37 @@ def test_a_partial_run_leaves_the_other_rows_and_their_run(lab):
 
 
 def test_a_table_shows_ours_beside_the_papers_and_says_what_was_not_run(lab):
-    lab.results.note_data("casia-b", "24 training and 100 test subjects", np.zeros(1))
+    lab.provenance.note_data("casia-b", "24 training and 100 test subjects", np.zeros(1))
     lab.results.record([row("casia-b", 5)])
     table = recognition_table(lab.places.out, "gait_table2", "smoke")
-    assert "| DM |  | 5.0 [4.0, 6.0] | not run | not run | not run | 14.1 | 39.7 |" in table
+    assert "| DM |  | 1 | 5.0 [4.0, 6.0] | not run | not run | not run | 14.1 | 39.7 |" in table
     assert "**outd-d**: not run. It was not in the data folder." in table
+
+
+def test_the_papers_figure_stands_only_beside_a_row_of_its_own_protocol():
+    scores = {"any-frame": score([1 - np.eye(3)], np.arange(3), np.arange(3))}
+
+    def printed(*labels, **options):
+        return [it.paper for it in score_rows(*labels, scores, **options)]
+
+    assert printed("casia-b", "ITCNet", frames=14) == [50.0, 22.8]
+    assert printed("synthetic-large", "GCRNet", table="gait_table3") == [77.4, None]
+    assert printed("casia-b", "ITCNet", frames=1) == printed("casia-b", "NoTSR", frames=6) == [None, None]
+    assert printed("outd-d", "NoTSR", frames=6, table="gait_frames") == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("gain", "seed_gap", "verdict"),
+    [(3, 0, "holds"), (3, 2, "holds"), (3, 4, "too close to call"), (-3, 2, "fails"), (0.5, 0, "too close to call")],
+)
+def test_a_verdict_needs_more_than_the_interval_and_the_seeds(gain, seed_gap, verdict):
+    assert Finding("", "", "", Estimate(gain, gain - 1, gain + 1), seed_gap=seed_gap).verdict == verdict
+
+
+@pytest.mark.parametrize(("trained", "verdict"), [(True, "none"), (False, "holds")])
+def test_briefly_trained_models_get_no_verdict(lab, trained, verdict):
+    lab.conclude([Finding("a claim", "data", "gain", Estimate(3, 2, 4))], trained, name="claims")
+    assert (lab.places.out / "claims.md").read_text().endswith(f"| {verdict} |\n")
 
 
 def test_profiles_are_not_mixed_in_one_folder(lab):

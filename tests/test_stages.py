@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -31,6 +33,33 @@ def test_an_interrupted_stage_is_unfinished_and_gets_its_folder_back(stages):
     with pytest.raises(RuntimeError):
         stages.get("a stage", write, "fails once")
     assert (stages.get("a stage", write, "fails once") / "calls").read_text() == "fails once" * 2
+
+
+def test_abandoned_attempts_do_not_pile_up_unless_they_hold_much_work(stages):
+    def abandon(folder, number):
+        (folder / "checkpoint").write_text(str(number))
+        (folder / ".half-written").touch()
+        if number == 0:
+            os.utime(folder / "started", (0, 0))
+        os.utime(folder, (time.time() + number,) * 2)
+        raise KeyboardInterrupt
+
+    for name, number in [("another", 9), *(("a stage", number) for number in range(6))]:
+        with pytest.raises(KeyboardInterrupt):
+            stages.get(name, abandon, number)
+    assert sorted(path.read_text() for path in stages.root.glob("*/checkpoint")) == ["0", "3", "4", "5", "9"]
+
+
+def test_what_a_killed_write_left_is_cleared_on_resuming(stages):
+    with pytest.raises(RuntimeError):
+        stages.get("a stage", write, "fails once")
+    (next(stages.root.glob("*.partial")) / ".123-checkpoint").touch()
+    assert {path.name for path in stages.get("a stage", write, "fails once").iterdir()} == {"calls", "stage.json"}
+
+
+def test_a_mapped_array_has_the_hash_of_its_values(people):
+    for array in (people.frames, people.frames[5:], people.cycles[:, ::2]):
+        assert fingerprint(array) == fingerprint(np.array(array))
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

@@ -1,8 +1,11 @@
+import itertools
 import math
+import shutil
 import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
@@ -14,6 +17,9 @@ from glimpse.gait.profiles import SMOKE
 from glimpse.lab import Lab
 from glimpse.schedule import Schedule
 from glimpse.training import Task, fit, spread
+from glimpse.weights import load_tensors
+
+STORED = Path(__file__).parent / "stored/format-1"
 
 TRAIN = """
 import sys
@@ -63,6 +69,44 @@ def test_resuming_repeats_no_step(tmp_path, monkeypatch):
     assert len(fit(*arguments)) == 6
     assert len(calls) == 7
     assert calls[3] == calls[4]
+
+
+def toy(stop_at=None):
+    """A small regression, which can be interrupted."""
+    torch.manual_seed(0)
+    model, calls = torch.nn.Linear(3, 2), itertools.count()
+
+    def step(rng):
+        if next(calls) == stop_at:
+            raise KeyboardInterrupt
+        return {"loss": (model(torch.tensor(rng.random((4, 3))).float()) - 1).square().sum()}
+
+    return Task(model, [(model, 1)], step), Schedule(8, 0.1, validate_every=3), 0
+
+
+def test_a_checkpoint_stored_in_format_1_resumes(tmp_path):
+    task, *rest = toy(stop_at=4)  # it holds the other four steps
+    resumed = fit(task, *rest, Path(shutil.copy(STORED / "checkpoint.safetensors", tmp_path)), "test")
+    assert resumed.loss.tolist() == pytest.approx(fit(*toy(), tmp_path / "none", "test").loss.tolist(), rel=1e-4)
+
+
+def test_with_float16_the_loss_is_scaled_and_the_scale_resumes(tmp_path, monkeypatch):
+    monkeypatch.setattr("glimpse.training.CHECKPOINT_SECONDS", 0)
+    plain = fit(*toy(), tmp_path / "plain", "test")
+    monkeypatch.setattr("glimpse.training.half_precision", lambda device: torch.float16)
+    with pytest.raises(KeyboardInterrupt):
+        fit(*toy(stop_at=5), tmp_path / "scaled", "test")
+    assert fit(*toy(), tmp_path / "scaled", "test").loss.tolist() == pytest.approx(plain.loss.tolist(), rel=1e-4)
+    scaler = load_tensors(tmp_path / "scaled")[1]["scaler"]
+    assert (scaler["scale"], scaler["_growth_tracker"]) == (2**16, 8)
+
+
+def test_a_training_keeps_one_checkpoint_and_none_once_it_ends(tmp_path, lab, people, monkeypatch):
+    monkeypatch.setattr("glimpse.training.CHECKPOINT_SECONDS", 0)
+    fit(*toy(), tmp_path / "toy/checkpoint", "test")
+    assert [path.name for path in (tmp_path / "toy").iterdir()] == ["checkpoint"]
+    folder = train(lab, SMOKE.small.phase, people).path.parent
+    assert {path.name for path in folder.iterdir()} == {"model.safetensors", "history.csv", "stage.json"}
 
 
 def test_one_seed_gives_one_model_and_another_seed_another(tmp_path, people):

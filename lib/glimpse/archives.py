@@ -8,31 +8,33 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
 from glimpse.errors import GlimpseError
 from glimpse.images import is_hidden, natural_order
 from glimpse.stages import Stages
 
 ARCHIVE = re.compile(r"\.(zip|tar|tar\.gz|tgz|tar\.xz|txz|tar\.bz2|tbz2)$", re.IGNORECASE)
+UNREAD = re.compile(r"Silhouette_(?!090)\d{3}-0[01]\b", re.IGNORECASE)  # OU-MVLP's other views: millions of files
 MOST_BYTES = 100 * 2**30  # unpacked from one archive
 MOST_NESTING = 4
 
 
-@dataclass(frozen=True)
-class File:
+class File(NamedTuple):
     name: str  # its path as if every archive were a folder, which is how messages show it
     location: str
-    stamp: tuple[int, ...]  # changes when the file does
+    stamp: str = ""  # changes when the file does; one from an archive has none
 
     @classmethod
-    def at(cls, path: Path, name: str | None = None) -> "File":
-        status = path.stat()
-        return cls(name or path.as_posix(), str(path), (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    def at(cls, path: Path | str) -> "File":
+        status, location = os.stat(path), str(path)  # noqa: PTH116 (a Path would cost more than the call)
+        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return cls(location.replace(os.sep, "/"), location, stamp)
 
     @property
     def path(self) -> Path:
@@ -43,27 +45,33 @@ def find_files(folder: Path, wanted: re.Pattern[str], stages: Stages) -> list[Fi
     """The files under `folder`, or in its archives at any depth, whose names `wanted` finds; loose ones first."""
     loose, packed = [], []
     for path in _walk(folder, skip=stages.root):
-        if ARCHIVE.search(path.name):
-            unpacked = stages.get(f"unpacked {path.name}", _unpack, File.at(path), wanted)
+        if ARCHIVE.search(path):
+            unpacked = stages.get(f"unpacked {Path(path).name}", _unpack, File.at(path), wanted)
             names = json.loads((unpacked / "names.json").read_text())
-            packed += [File(name, str(unpacked / stored), ()) for stored, name in names.items()]
-        elif wanted.search(path.as_posix()):
+            packed += [File(name, f"{unpacked}/{stored}") for stored, name in names.items()]
+        elif wanted.search(path.replace(os.sep, "/")):
             loose.append(File.at(path))
-    return [file for files in (loose, packed) for file in sorted(files, key=lambda file: natural_order(file.name))]
+    order = cache(natural_order)  # folders and the names in them recur
+
+    def place(file: File) -> tuple[object, ...]:
+        return tuple(map(order, file.name.rpartition("/")[::2]))
+
+    return sorted(loose, key=place) + sorted(packed, key=place)
 
 
-def _walk(folder: Path, skip: Path) -> Iterator[Path]:
+def _walk(folder: Path, skip: Path) -> Iterator[str]:
     """Every visible file, following links to folders once each."""
     if folder.is_file():
-        yield folder
-    seen = {skip.resolve()}
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        if (real := Path(parent).resolve()) in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not is_hidden(name))
-        yield from (path for name in names if not is_hidden(name) and (path := Path(parent, name)).is_file())
+        yield str(folder)
+        return
+    seen, waiting = {os.path.realpath(skip)}, [str(folder)]
+    while waiting:
+        if (real := os.path.realpath(parent := waiting.pop())) not in seen:
+            seen.add(real)
+            with suppress(PermissionError), os.scandir(parent) as listing:
+                entries = [entry for entry in listing if not (is_hidden(entry.name) or UNREAD.match(entry.name))]
+                yield from (entry.path for entry in entries if entry.is_file())
+                waiting += sorted((entry.path for entry in entries if entry.is_dir()), reverse=True)
 
 
 def _unpack(folder: Path, archive: File, wanted: re.Pattern[str]) -> None:

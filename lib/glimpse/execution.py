@@ -16,9 +16,6 @@ from nbclient.exceptions import DeadKernelError
 
 from glimpse.errors import GlimpseError
 
-# Otherwise glibc hands each large tensor's memory back to the system, and every training step faults it in again.
-KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**31 - 1)}
-
 
 def execute(notebook: Path, executed: Path, parameters: Mapping[str, str | None]) -> None:
     """Save the executed copy, with progress bars passed on to the terminal. A failure is named with its cell."""
@@ -28,12 +25,7 @@ def execute(notebook: Path, executed: Path, parameters: Mapping[str, str | None]
     with tempfile.TemporaryDirectory() as kernels:
         Path(kernels, "python3").mkdir()
         command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        spec: dict[str, object] = {
-            "argv": command,
-            "display_name": "Python 3",
-            "language": "python",
-            "env": KEEP_MEMORY,
-        }
+        spec: dict[str, object] = {"argv": command, "display_name": "Python 3", "language": "python"}
         spec["metadata"] = {"supported_encryption": "curve"}  # outputs may show real people, and travel by a local port
         Path(kernels, "python3", "kernel.json").write_text(json.dumps(spec))
 

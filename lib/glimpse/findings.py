@@ -14,9 +14,12 @@ class Finding:
     measure: str
     gain: Estimate
     spec: str = "+.1f"
+    seed_gap: float = 0.0  # how much the measure moves when the same model is trained again
 
     @property
     def verdict(self) -> str:
+        if abs(self.gain.value) < self.seed_gap:
+            return "too close to call"
         return "holds" if self.gain.low > 0 else "fails" if self.gain.high < 0 else "too close to call"
 
 

@@ -11,6 +11,7 @@ import functools
 import hashlib
 import importlib
 import inspect
+import mmap
 import re
 import sys
 import sysconfig
@@ -28,6 +29,7 @@ from glimpse.errors import GlimpseError
 
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib"))
 _SPECIAL_METHODS = {"__init__", "__post_init__", "__call__", "__add__", "__getitem__", "__iter__", "__len__"}
+_BLOCK = 2**22
 _checksums: dict[int, str] = {}
 
 
@@ -41,11 +43,16 @@ def checksum(array: Array) -> str:
     """SHA-256 of an array's bytes. A read-only memory map is read only once."""
     if id(array) in _checksums:
         return _checksums[id(array)]
-    digest = hashlib.sha256(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data).hexdigest()
-    if isinstance(array, np.memmap) and array.mode == "r":
-        _checksums[id(array)] = digest
-        weakref.finalize(array, _checksums.pop, id(array))
-    return digest
+    if not (isinstance(array, np.memmap) and array.mode == "r" and isinstance(array.base, mmap.mmap)):
+        return hashlib.sha256(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data).hexdigest()
+    digest = hashlib.sha256()
+    with Path(str(array.filename)).open("rb") as file:  # through the map, all of it would come to be held in memory
+        file.seek(array.offset)
+        for start in range(0, array.nbytes, _BLOCK):
+            digest.update(file.read(min(_BLOCK, array.nbytes - start)))
+    _checksums[id(array)] = digest.hexdigest()
+    weakref.finalize(array, _checksums.pop, id(array))
+    return digest.hexdigest()
 
 
 def _editable(module_name: str | None) -> bool:
@@ -78,6 +85,8 @@ class _Hasher:
         match value:
             case None | types.EllipsisType() | int() | float() | complex() | str() | bytes() | torch.dtype():
                 self.word(value)
+            case tuple() if all(type(item) is str for item in value):  # a large dataset lists a million files so
+                self.word(*value, len(value))
             case torch.device():
                 pass  # where a result was computed is not part of what it is
             case Path():

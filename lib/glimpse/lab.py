@@ -1,6 +1,7 @@
 """A notebook's surroundings: its profile, device, data, cache and outputs."""
 
 import inspect
+import textwrap
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,16 +12,14 @@ from matplotlib.figure import Figure
 from glimpse import plots, tables
 from glimpse.arrays import Array
 from glimpse.atomic import write_text
-from glimpse.devices import choose_device
 from glimpse.findings import Finding
-from glimpse.places import DEFAULT_PROFILE, Place, Places
-from glimpse.profiles import get_profile
+from glimpse.places import DEFAULT_PROFILE, Place, make_folder
 from glimpse.results import Results
-from glimpse.stages import Stages
+from glimpse.workspace import Workspace
 
 
-class Lab:
-    """Without `data`, only synthetic people are used. `out` and `runs` default to figures/<profile>/ and runs/."""
+class Lab(Workspace):
+    """A workspace that also shows, saves and records what a notebook finds."""
 
     def __init__(
         self,
@@ -31,12 +30,10 @@ class Lab:
         runs: Place = None,
         device: str | None = None,
     ) -> None:
-        self.profile = get_profile(profile)
-        self.device = choose_device(device)
-        self.places = Places.resolve(profile, data, out, runs)
-        self.stages = Stages(self.places.stages)
+        super().__init__(profile, data, out, runs, device)
+        make_folder(self.places.out)
         lock = self.places.runs / "results.lock"
-        self.results = Results(self.places.out, lock, name, profile, self.device, self.stages.seconds)
+        self.results = Results(self.places.out, lock, name, profile, self.device, self.provenance)
         plots.use_theme()
 
     def __repr__(self) -> str:
@@ -54,10 +51,11 @@ class Lab:
         if not quiet:
             display(Image(plots.preview(path)))
 
-    def table(self, markdown: str, name: str) -> None:
-        """Save a table and display it."""
+    def table(self, markdown: str, name: str, quiet: bool = False) -> None:
+        """Save a table, and display it unless it is to be `quiet`."""
         write_text(self.places.out / f"{plots.file_name(name)}.md", markdown)
-        display(Markdown(markdown))
+        if not quiet:
+            display(Markdown(markdown))
 
     def report_skipped(self, dataset: str, skipped: pd.DataFrame) -> None:
         """Count what could not be used, by cause, and list it all in a file under runs/."""
@@ -71,10 +69,14 @@ class Lab:
 
     def conclude(self, findings: Iterable[Finding], trained: bool = True, name: str | None = None) -> None:
         """Display the findings, save them if given a name, and close the run's record."""
-        rows = [(it.claim, it.dataset, it.measure, format(it.gain, it.spec), it.verdict) for it in findings]
+        withheld = trained and self.profile.brief
+        rows = [
+            (it.claim, it.dataset, it.measure, format(it.gain, it.spec), "none" if withheld else it.verdict)
+            for it in findings
+        ]
         note = f"Profile `{self.profile.name}`, with 95% intervals. A value above zero supports the claim."
-        if trained and self.profile.brief:
-            note += " These models are trained briefly, so this describes them and is no verdict on the paper."
+        if withheld:
+            note += " These models are trained too briefly for a verdict on the paper."
         text = f"{note}\n\n{tables.markdown(['Claim', 'Data', 'Measure', 'Value', 'Verdict'], rows)}"
         if name:
             self.table(text, name)
@@ -85,7 +87,7 @@ class Lab:
 
 def show_source(*parts: Any) -> None:
     """Display functions or classes as they are in the library, so that no notebook types them a second time."""
-    source = "\n\n".join(inspect.getsource(part) for part in parts)
+    source = "\n\n".join(textwrap.dedent(inspect.getsource(part)) for part in parts)
     display(Markdown(f"```python\n{source}```"))
 
 

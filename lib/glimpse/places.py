@@ -10,6 +10,11 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = CHECKOUT / "notebooks"
 PROFILE_NAMES = ("smoke", "quick", "standard", "paper")
 DEFAULT_PROFILE = "quick"
+RECIPE_NAMES = ("phase", "reconstruction", "joint", "fine-tune", "gaitset", "itcnet")
+ABLATION_NAMES = (
+    *("gaitset-30", "gaitset-1", "separate", "no-phase", "proposed", "true-phase"),
+    *("direct", "second-seed", "weak-triplets", "strong-triplets"),
+)
 
 Place = str | os.PathLike[str] | None
 
@@ -39,12 +44,20 @@ class Places:
         )
         if places.data and not places.data.exists():
             raise GlimpseError(f"{data}: no such folder")
-        for folder in (places.out, places.runs):
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise GlimpseError(f"{folder}: cannot be made a folder ({error.strerror})") from None
+        make_folder(places.runs)
         return places
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise GlimpseError(f"{folder}: cannot be made a folder ({error.strerror})") from None
+
+
+def data_folder(data: Place) -> Path:
+    """Where the commands look for real datasets."""
+    return Path(data).expanduser() if data else home() / "data"
 
 
 def _absolute(path: str | os.PathLike[str]) -> Path:

@@ -8,6 +8,8 @@ import cv2
 import joblib
 from tqdm import tqdm
 
+from glimpse.tuning import is_tuned
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 LEAST_JOBS_A_WORKER = 32  # a worker takes a second or two to start
@@ -20,7 +22,7 @@ def progress(items: Iterable[Item], label: str, total: int, done: int = 0) -> It
 
 def parallel(function: Callable[[Item], Result], items: Iterable[Item], label: str, total: int) -> Iterator[Result]:
     """`function` of each item, in order, holding only a few results at a time."""
-    workers = max(min(joblib.cpu_count(), total // LEAST_JOBS_A_WORKER), 1)
+    workers = max(min(joblib.cpu_count(), total // LEAST_JOBS_A_WORKER), 1) if is_tuned() else 1
     jobs = (joblib.delayed(_on_one_core)(function, item) for item in items)
     return progress(joblib.Parallel(workers, return_as="generator")(jobs), label, total)
 

@@ -2,13 +2,12 @@
 
 import importlib.metadata
 import json
-import os
 import platform
 import re
 import subprocess
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from filelock import FileLock
 
 from glimpse.arrays import Array
 from glimpse.atomic import write_text
+from glimpse.devices import describe_device
 from glimpse.errors import GlimpseError
 from glimpse.fingerprint import checksum
 from glimpse.metrics import Estimate
@@ -80,11 +80,23 @@ def data_description(runs: Mapping[str, Mapping[str, Any]], rows: pd.DataFrame) 
     return str(runs.get(last.run, {}).get("data", {}).get(last.dataset, {}).get("description", ""))
 
 
+@dataclass(frozen=True)
+class Provenance:
+    """What a run has used so far."""
+
+    stage_seconds: dict[str, float]
+    data: dict[str, dict[str, str]] = field(default_factory=dict)
+    seeds: dict[str, int] = field(default_factory=dict)
+
+    def note_data(self, name: str, description: str, pixels: Array) -> None:
+        self.data[name] = {"description": description, "sha256": checksum(pixels)}
+
+
 class Results:
     """One notebook's additions to a folder of results. It replaces only the rows that it measures again."""
 
     def __init__(
-        self, folder: Path, lock: Path, notebook: str, profile: str, device: torch.device, stages: Mapping[str, float]
+        self, folder: Path, lock: Path, notebook: str, profile: str, device: torch.device, used: Provenance
     ) -> None:
         self.folder, self.lock, self.started = folder, FileLock(lock), time.monotonic()
         self.name = f"{notebook}@{datetime.now(UTC):%Y%m%dT%H%M%S.%f}Z"
@@ -93,20 +105,12 @@ class Results:
             "profile": profile,
             "commit": _commit(),
             "versions": {"python": platform.python_version(), **_versions()},
-            "device": _describe(device),
-            "data": {},
-            "seeds": {},
-            "stage_seconds": stages,
+            "device": describe_device(device),
+            **vars(used),
         }
         others = {run["profile"] for run in read_runs(folder).values()} - {profile}
         if others and len(read_results(folder)):
             raise GlimpseError(f"{folder}: holds results of the profile {others.pop()}; choose another folder")
-
-    def note_data(self, name: str, description: str, pixels: Array) -> None:
-        self.entry["data"][name] = {"description": description, "sha256": checksum(pixels)}
-
-    def note_seed(self, stage: str, seed: int) -> None:
-        self.entry["seeds"][stage] = seed
 
     def record(self, rows: Iterable[Row] = ()) -> None:
         """Store the rows, and bring this run's entry up to date."""
@@ -140,9 +144,3 @@ def _commit() -> str | None:
 
 def _versions() -> dict[str, str]:
     return {found.name: found.version for name in LIBRARIES for found in importlib.metadata.distributions(name=name)}
-
-
-def _describe(device: torch.device) -> str:
-    if device.type == "cuda":
-        return torch.cuda.get_device_name(device)
-    return f"{device.type}: {platform.machine()}, {torch.backends.cpu.get_cpu_capability()}, {os.cpu_count()} cores"

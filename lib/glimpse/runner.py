@@ -11,7 +11,7 @@ from glimpse.face.chokepoint import find_portals
 from glimpse.face.download import download_chokepoint
 from glimpse.gait.datasets.layouts import find_sources
 from glimpse.gait.forecast import forecast
-from glimpse.places import NOTEBOOKS, Place, Places, home
+from glimpse.places import NOTEBOOKS, Place, Places, data_folder, make_folder
 from glimpse.profiles import get_profile
 from glimpse.results import read_results
 from glimpse.stages import Stages
@@ -33,10 +33,11 @@ def run(
     profile: str, data: Place, out: Place, runs: Place, only: Sequence[str] | None, download: bool, device: str | None
 ) -> None:
     notebooks, chosen = choose_notebooks(only), choose_device(device)
-    folder = Path(data).expanduser() if data else home() / "data"
+    folder = data_folder(data)
     if download:
         download_chokepoint(folder)
     places = Places.resolve(profile, folder if data or folder.is_dir() else None, out, runs)
+    make_folder(places.out)
     read_results(places.out)  # a damaged one is refused before any training
     stages = Stages(places.stages)
     gaits = [source.name for source in find_sources(places.data, stages)] if places.data else []

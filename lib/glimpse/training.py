@@ -11,16 +11,22 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
+from glimpse import checkpoints
+from glimpse.checkpoints import History
+from glimpse.devices import gains_from_compiling, half_precision
+from glimpse.distributed import agreed, in_step, is_leader
 from glimpse.errors import TrainingError
 from glimpse.progress import progress
 from glimpse.schedule import Schedule
-from glimpse.weights import load_tensors, save_tensors
+from glimpse.tuning import is_tuned, keep_freed_memory
 
 CHECKPOINT_SECONDS = 20.0
+READ_EVERY = 50  # steps; to read a loss is to wait for the device
+WORTH_COMPILING = 20_000  # steps
 COLLAPSED_SPREAD = 1e-4  # of the features' own size
 COLLAPSED_STEPS = 100
 
-History = dict[str, list[float]]  # a value of each term at every step; NaN where it was not measured
+Terms = dict[str, Tensor]
 
 
 @dataclass(frozen=True)
@@ -33,8 +39,9 @@ class Task:
 
     model: nn.Module
     parts: Sequence[tuple[nn.Module, float]]
-    step: Callable[[np.random.Generator], dict[str, Tensor]]
+    step: Callable[[np.random.Generator], Terms]
     validate: Callable[[], float] | None = None
+    heaviest: nn.Module | None = None  # the module to compile, where that pays
 
 
 def spread(features: Tensor) -> Tensor:
@@ -43,68 +50,84 @@ def spread(features: Tensor) -> Tensor:
     return torch.div((features - features.mean(dim=0)).norm(), features.norm().clamp(min=1e-30))
 
 
+class Trainer:
+    """Takes a task's steps. Nothing in a step waits for the device."""
+
+    def __init__(self, task: Task, schedule: Schedule, seed: int) -> None:
+        self.task, self.schedule, self.seed = task, schedule, seed
+        device = next(task.model.parameters()).device
+        keep_freed_memory(training=True)
+        if task.heaviest is not None and schedule.steps >= WORTH_COMPILING and gains_from_compiling(device):
+            task.heaviest.compile()
+        groups = [{"params": [p for p in part.parameters() if p.requires_grad]} for part, _ in task.parts]
+        self.optimiser = torch.optim.Adam(groups, fused=is_tuned() or None)
+        self.scaler = torch.GradScaler(device.type, enabled=half_precision(device) == torch.float16)
+        self.forward = in_step(_Forward(task))
+
+    def step(self, number: int) -> Terms:
+        # All of a step's randomness follows from its number, so a checkpoint needs no generator's state.
+        rng = np.random.default_rng([self.seed, number])
+        torch.manual_seed(rng.integers(2**62))
+        for group, (_, factor) in zip(self.optimiser.param_groups, self.task.parts, strict=True):
+            group["lr"] = factor * self.schedule.rate_at(number)
+        self.task.model.train()
+        self.optimiser.zero_grad()
+        terms: Terms = self.forward(rng)
+        self.scaler.scale(terms["loss"]).backward()
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+        return {name: term.detach() for name, term in terms.items()}
+
+
+class _Forward(nn.Module):
+    """A task's step as a module, which is what DistributedDataParallel wraps."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__()
+        self.model, self.step = task.model, task.step
+
+    def forward(self, rng: np.random.Generator) -> Terms:
+        return self.step(rng)
+
+
 def fit(task: Task, schedule: Schedule, seed: int, checkpoint: Path, label: str) -> pd.DataFrame:
     """Train, resuming from `checkpoint` if it exists. Returns every term at every step."""
-    groups = [{"params": [p for p in part.parameters() if p.requires_grad]} for part, _ in task.parts]
-    optimiser = torch.optim.Adam(groups, fused=True)
-    history = _restore(checkpoint, task.model, optimiser) if checkpoint.exists() else {}
-    done, saved = len(history.get("loss", ())), time.monotonic()
-    with torch.random.fork_rng(), torch.backends.cudnn.flags(enabled=True, deterministic=True):
-        for step in progress(range(done, schedule.steps), label, schedule.steps, done):
-            # All of a step's randomness follows from its number, so a checkpoint needs no generator's state.
-            rng = np.random.default_rng([seed, step])
-            torch.manual_seed(rng.integers(2**62))
-            for group, (_, factor) in zip(optimiser.param_groups, task.parts, strict=True):
-                group["lr"] = factor * schedule.rate_at(step)
-            task.model.train()
-            terms = task.step(rng)
-            optimiser.zero_grad()
-            terms["loss"].backward()
-            optimiser.step()
-
-            values = {name: term.item() for name, term in terms.items()}
-            if task.validate:
-                task.model.eval()
-                values["validation"] = task.validate() if schedule.validates_at(step) else math.nan
-            for name, value in values.items():
-                history.setdefault(name, []).append(value)
-            _check_health(history, min(COLLAPSED_STEPS, schedule.steps), label)
-            if task.validate and schedule.validates_at(step) and schedule.has_settled(history["validation"]):
-                break
-            if time.monotonic() - saved >= CHECKPOINT_SECONDS:
-                _save(checkpoint, task.model, optimiser, history)
+    trainer = Trainer(task, schedule, seed)
+    state = task.model, trainer.optimiser, trainer.scaler
+    history = checkpoints.restore(checkpoint, *state) if checkpoint.exists() else {}
+    done, saved, unread = len(history.get("loss", ())), time.monotonic(), []
+    steps = range(done, schedule.steps)
+    with torch.random.fork_rng(devices=[]), torch.backends.cudnn.flags(enabled=True, deterministic=True):
+        for step in progress(steps, label, schedule.steps, done) if is_leader() else steps:
+            unread.append(trainer.step(step))
+            saves = is_leader() and time.monotonic() - saved >= CHECKPOINT_SECONDS
+            if saves or schedule.validates_at(step) or len(unread) == READ_EVERY:
+                _read(unread, history, min(COLLAPSED_STEPS, schedule.steps), label)
+                unread.clear()
+                if task.validate:
+                    errors = history.setdefault("validation", [])
+                    errors += [math.nan] * (step + 1 - len(errors))
+                    if schedule.validates_at(step):
+                        task.model.eval()
+                        errors[-1] = agreed(task.validate())
+                        if schedule.has_settled(errors):
+                            break
+            if saves:
+                checkpoints.save(checkpoint, *state, history)
                 saved = time.monotonic()
     task.model.eval()
     return pd.DataFrame(history).rename_axis("step")
 
 
-def _check_health(history: History, window: int, label: str) -> None:
-    step, loss = len(history["loss"]), history["loss"][-1]
-    if not math.isfinite(loss):
-        raise TrainingError(f"{label}: the loss is {loss} at step {step}; check the loss, or lower the learning rate")
-    spreads = history.get("spread", [])[-window:]
-    if len(spreads) == window and max(spreads) < COLLAPSED_SPREAD:
-        raise TrainingError(f"{label}: collapsed by step {step}, giving every input the same features")
-
-
-def _save(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer, history: History) -> None:
-    tensors = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
-    tensors |= {f"history/{name}": torch.tensor(values, dtype=torch.float64) for name, values in history.items()}
-    for index, state in optimiser.state_dict()["state"].items():
-        tensors |= {f"adam/{index}/{name}": tensor for name, tensor in state.items()}
-    save_tensors(path, tensors, terms=list(history))
-
-
-def _restore(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer) -> History:
-    tensors, description = load_tensors(path)
-    model.load_state_dict({name: tensors[f"model/{name}"] for name in model.state_dict()})
-    parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
-    for index, parameter in enumerate(parameters):
-        if f"adam/{index}/step" in tensors:
-            # The fused update reads raw memory, so each moment must be laid out as its parameter is.
-            moments = {
-                name: torch.empty_like(parameter).copy_(tensors[f"adam/{index}/{name}"])
-                for name in ("exp_avg", "exp_avg_sq")
-            }
-            optimiser.state[parameter] = {"step": tensors[f"adam/{index}/step"].to(parameter.device), **moments}
-    return {name: tensors[f"history/{name}"].tolist() for name in description["terms"]}
+def _read(steps: list[Terms], history: History, window: int, label: str) -> None:
+    """Add some steps' terms to the history, and stop at the first that is not healthy."""
+    for terms in steps:
+        for name, term in terms.items():
+            history.setdefault(name, []).append(term.item())
+        step, loss = len(history["loss"]), history["loss"][-1]
+        if not math.isfinite(loss):
+            advice = "check the loss, or lower the learning rate"
+            raise TrainingError(f"{label}: the loss is {loss} at step {step}; {advice}")
+        spreads = history.get("spread", [])[-window:]
+        if len(spreads) == window and max(spreads) < COLLAPSED_SPREAD:
+            raise TrainingError(f"{label}: collapsed by step {step}, giving every input the same features")

@@ -5,7 +5,8 @@ import pytest
 
 from glimpse.gait.datasets.layouts import find_sources
 from glimpse.gait.datasets.preparation import prepare
-from glimpse.gait.evaluation import draw_frames, recognition
+from glimpse.gait.evaluation import recognition
+from glimpse.gait.protocols import Frames, draw_frames, energy_image, frame_and_phase, one_frame, true_cycle
 from glimpse.gait.recogniser import direct_matching
 
 
@@ -48,6 +49,38 @@ def test_a_walk_with_no_usable_frame_is_a_miss(people, role):
     )
 
 
+def test_every_protocol_shows_the_same_draw(people):
+    asked = people, np.array([3, 0, 7]), "any-frame", 2
+    frames, phases = frame_and_phase(*asked)
+    assert np.array_equal(one_frame(*asked), frames)
+    assert np.array_equal(Frames(1)(*asked).silhouettes[:, 0], frames)
+    assert np.array_equal(phases, people.phases[draw_frames(people, "any-frame", 2)[[3, 0, 7]]])
+    assert np.abs(energy_image(*asked)[0] - people.frames[90:120].mean(axis=0)).max() <= 0.5
+
+
+def test_six_frames_of_a_treadmill_walk_are_a_second_apart(treadmill):
+    for draw in range(5):
+        assert np.diff(Frames(6)(treadmill, np.arange(4), "any-frame", draw).seconds) == pytest.approx(1)
+
+
+def test_more_frames_than_a_walk_has_stay_within_it(people):
+    own = {frame.tobytes() for frame in people.frames[people.rows(1)]}
+    assert {frame.tobytes() for frame in Frames(64)(people, np.array([1]), "any-frame", 0).silhouettes[0]} == own
+
+
+def test_a_probe_without_ground_truth_is_a_miss_for_a_method_that_needs_it(people):
+    walks = people.walks.copy()
+    walks.loc[walks.index[walks.role == "probe"][0], "period"] = np.nan
+    owner = {people.cycles[walk].tobytes(): subject for walk, subject in walks.subject.items()}
+
+    def method(*sides):
+        probes, gallery = (np.array([owner[cycle.tobytes()] for cycle in side.silhouettes]) for side in sides)
+        return probes[:, None] != gallery
+
+    scores = recognition(method, replace(people, walks=walks), "any-frame", 2, true_cycle)
+    assert scores.rank1.value == pytest.approx(500 / 6)
+
+
 def test_direct_matching_on_real_casia_b(real_data, stages):
     (source,) = [source for source in find_sources(real_data, stages) if source.name == "casia-b"]
     dataset = prepare(source, stages)
@@ -55,3 +88,4 @@ def test_direct_matching_on_real_casia_b(real_data, stages):
     assert dataset.walks.period.mean() == pytest.approx(24.6, abs=0.5)
     scores = recognition(direct_matching, dataset, "any-frame", 10)
     assert (scores.rank1.value, scores.eer.value) == pytest.approx((5, 45), abs=1.5)
+    assert recognition(direct_matching, dataset, "any-frame", 1, energy_image).rank1.value == pytest.approx(93, abs=2)

@@ -7,7 +7,9 @@ from torch.nn import functional
 
 from glimpse import gait, weights
 from glimpse.errors import GlimpseError
+from glimpse.gait.direct import DirectNet
 from glimpse.gait.gaitset import GaitSet
+from glimpse.gait.low_frame_rate.itcnet import ITCNet
 from glimpse.gait.pagcr import PAGCR, PhaseEstimator
 from glimpse.gait.pagcrnet import PAGCRNet
 from glimpse.gait.recogniser import direct_matching, l2_distances
@@ -67,6 +69,39 @@ def test_what_is_not_silhouettes_is_refused(frames):
         GaitSet(2, 2).embed(frames)
 
 
+@pytest.mark.parametrize("count", [1, 5, 150])  # the last is more than is held at once
+def test_a_set_is_fused_where_each_network_says(people, count):
+    frames = np.array(people.frames[:count])
+    images, (gaitset, direct, net) = (
+        torch.from_numpy(frames) / 255,
+        (GaitSet(2, 4), DirectNet(2, 4), PAGCRNet(4, 2, 2, 4)),
+    )
+    code = net.eval().reconstructor(images)[0].mean(dim=0, keepdim=True)
+    for model, expected in (
+        (gaitset, gaitset(images[None])),
+        (direct, direct.eval()(images).mean(dim=0)),
+        (net, net.gaitset(net.reconstructor.decoder(code))),
+    ):
+        assert np.allclose(model.embed_set(frames), expected.detach().flatten(), atol=1e-5)
+        sets = np.stack([frames[::-1], frames[:1].repeat(count, axis=0)])
+        assert np.allclose(model.embed_sets(sets), [model.embed_set(frames), model.embed(frames[:1])[0]], atol=1e-5)
+
+
+def test_a_pair_is_as_far_apart_alone_as_in_a_crowd(people):
+    model, probes, gallery = DirectNet(2, 4), people.frames[:50], people.frames[100:150]
+    assert model.distances(probes[:1], gallery[:2]) == pytest.approx(model.distances(probes, gallery)[:1, :2], rel=1e-3)
+
+
+def test_only_the_ablation_that_is_told_the_phase_uses_it():
+    images, phases = torch.rand(2, 64, 64), torch.tensor([[0.0, 1.0], [2.0, 3.0]])
+    for kind in ("estimated", "true", "none"):
+        model = PAGCR(4, 2, kind).eval()
+        assert torch.equal(*(model.encode(images, told) for told in phases)) == (kind != "true")
+    assert torch.equal(model.encode(images), model.encoder(images))
+    with pytest.raises(GlimpseError, match="must be told the true phase"):
+        PAGCR(4, 2, "true")(images)
+
+
 def test_distances(people):
     a, b = people.frames[:30], people.frames[100:140]
     expected = np.array([[np.linalg.norm(x / 255 - y / 255) for y in b] for x in a])
@@ -76,7 +111,17 @@ def test_distances(people):
     )
 
 
-@pytest.mark.parametrize("make", [lambda: PhaseEstimator(2), lambda: PAGCR(4, 2), lambda: GaitSet(2, 4)])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: PhaseEstimator(2),
+        lambda: PAGCR(4, 2),
+        lambda: PAGCR(4, 0, "none"),
+        lambda: GaitSet(2, 4),
+        lambda: DirectNet(2, 4),
+        lambda: ITCNet(4, 2),
+    ],
+)
 def test_a_saved_model_loads_as_it_was(tmp_path, make):
     gait.save_model(model := make(), tmp_path / "model.safetensors")
     loaded = gait.load_model(tmp_path / "model.safetensors")

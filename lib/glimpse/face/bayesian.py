@@ -17,7 +17,7 @@ from glimpse.errors import GlimpseError
 from glimpse.face import flow
 from glimpse.face.camera_blur import estimate_blur
 from glimpse.face.inputs import Device, batches, checked_scale, grey, on_device
-from glimpse.face.resampling import blur, centres, sample
+from glimpse.face.resampling import blur, centres, gaussians, sample
 from glimpse.face.solver import Operator, adjoint, conjugate_gradients, gradient_prior, l1_weights
 
 ROUNDS = 10
@@ -91,21 +91,21 @@ def estimate(
     is_reference = torch.arange(frames.shape[1], device=frames.device) == reference[:, None]
     moves, held_out = ~is_reference[..., None, None, None], _held_out(frames) & ~is_reference[..., None, None]
     sigma = estimate_blur(frames, scale) if known_sigma is None else frames.new_full([len(frames)], known_sigma)
-    image = _interpolated(frames[is_reference], scale, shift)
+    image, kernels = _interpolated(frames[is_reference], scale, shift), gaussians(sigma)
     motion = moves * flow.coarse_to_fine(frames, frames[is_reference])
     for remaining in reversed(range(ROUNDS)):
         points = flow.landing_points(motion, shift)
-        camera, visible = partial(film, sigma=sigma, points=points), flow.in_view(points).view_as(frames)
+        camera, visible = partial(film, kernels=kernels, points=points), flow.in_view(points).view_as(frames)
         residual = frames - motion[:, :, 2] - camera(image).view_as(frames)
         theta = update_noise(residual, visible & held_out, is_reference)
         image = update_image(image, camera, residual, theta, fitted=visible & ~held_out if remaining else visible)
-        motion = moves * flow.refine(motion, frames, blur(image, sigma), shift)
+        motion = moves * flow.refine(motion, frames, blur(image, kernels), shift)
     return image.clamp(0, 1), motion[:, :, :2], 1 / theta, sigma
 
 
-def film(image: Tensor, sigma: Tensor, points: Tensor) -> Tensor:
+def film(image: Tensor, kernels: Tensor, points: Tensor) -> Tensor:
     """Every frame's pixels, as the image predicts them. Blurring before moving costs one blur for all the frames."""
-    return sample(blur(image, sigma), points, "bicubic")
+    return sample(blur(image, kernels), points, "bicubic")
 
 
 def update_noise(residual: Tensor, unseen: Tensor, is_reference: Tensor) -> Tensor:

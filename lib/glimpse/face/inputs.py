@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from glimpse import tuning
 from glimpse.arrays import Array
 from glimpse.devices import choose_device
 from glimpse.errors import GlimpseError
@@ -46,9 +47,9 @@ def checked_scale(scale: float, images: Array) -> int:
 def on_device(images: Array, device: Device) -> Tensor:
     """Apple's MPS is passed over, since these methods have not been checked against its samplers."""
     chosen = choose_device(str(device) if device else None)
+    tuning.keep_freed_memory()
     return torch.from_numpy(images).to("cpu" if chosen.type == "mps" else chosen)
 
 
 def batches(images: Tensor, pixels_each: int) -> Iterator[slice]:
-    size = max(BATCH_PIXELS * (64 if images.is_cuda else 1) // pixels_each, 1)
-    return (slice(start, start + size) for start in range(0, len(images), size))
+    return tuning.batches(len(images), BATCH_PIXELS * (64 if images.is_cuda else 1) // pixels_each)

@@ -1,12 +1,14 @@
 """The paper's two ways to compare faces (Section 3.2). In both, more means more alike."""
 
+from functools import lru_cache
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from glimpse.arrays import Array
 from glimpse.errors import GlimpseError
-from glimpse.face.inputs import Device, grey, on_device
+from glimpse.face.inputs import Device, batches, grey, on_device
 
 LBP_GRID = 4
 RING = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))  # a 3×3 neighbourhood, clockwise
@@ -19,8 +21,11 @@ MOST_SCORES = 2**22  # held at a time
 
 def lbp_similarity(probes: Array, gallery: Array, device: Device = None) -> Array:
     """The cosine between regional histograms of local binary patterns: (P, H, W), (G, H, W) -> (P, G)."""
-    a, b = (functional.normalize(lbp_histograms(faces), dim=1) for faces in _pair(probes, gallery, device))
-    return (a @ b.T).cpu().numpy()
+    a, b = (
+        torch.cat([lbp_histograms(faces[some]) for some in batches(faces, faces[0].numel() // 4)])
+        for faces in _pair(probes, gallery, device)
+    )
+    return (functional.normalize(a, dim=1) @ functional.normalize(b, dim=1).T).cpu().numpy()
 
 
 def lbp_codes(faces: Tensor) -> Tensor:
@@ -35,11 +40,17 @@ def lbp_codes(faces: Tensor) -> Tensor:
 def lbp_histograms(faces: Tensor) -> Tensor:
     """In each of 4×4 regions, a count of each of the 58 patterns with one bright arc, and one of all others."""
     codes, bins = lbp_codes(faces), len(UNIFORM) + 1
-    label = torch.full([256], len(UNIFORM), device=faces.device)
-    label[list(UNIFORM)] = torch.arange(len(UNIFORM), device=faces.device)
-    rows, columns = (torch.arange(n, device=faces.device) * LBP_GRID // n for n in codes.shape[1:])
-    places = (label[codes.int()] + bins * (LBP_GRID * rows[:, None] + columns)).flatten(1)
+    bin_of_code, region = _lbp_tables(codes.shape[1:], faces.device)
+    places = bin_of_code.take(codes.long()).add_(region, alpha=bins).flatten(1)
     return faces.new_zeros(len(faces), bins * LBP_GRID**2).scatter_add_(1, places, faces.new_ones(1).expand_as(places))
+
+
+@lru_cache(maxsize=8)
+def _lbp_tables(size: tuple[int, ...], device: torch.device) -> tuple[Tensor, Tensor]:
+    """The bin of each of the 256 codes, and the region of each pixel."""
+    bins = [UNIFORM.index(code) if code in UNIFORM else len(UNIFORM) for code in range(256)]
+    rows, columns = (torch.arange(length, device=device) * LBP_GRID // length for length in size)
+    return torch.tensor(bins, device=device), LBP_GRID * rows[:, None] + columns
 
 
 def spatial_correlation(probes: Array, gallery: Array, device: Device = None) -> Array:

@@ -27,13 +27,17 @@ def sample(images: Tensor, points: Tensor, mode: str = "bilinear") -> Tensor:
     return values.view(points.shape[:-1])
 
 
-def blur(images: Tensor, sigmas: Tensor) -> Tensor:
-    """A Gaussian of its own for each image: (N, H, W), (N,). Beyond the border the last pixel repeats."""
+def gaussians(sigmas: Tensor) -> Tensor:
+    """A kernel for each σ, as `blur` takes them: (N,) -> (N, 1, 1, taps)."""
     radius = math.ceil(3.5 * float(sigmas.max()))
-    taps = torch.arange(-radius, radius + 1, device=images.device)
+    taps = torch.arange(-radius, radius + 1, device=sigmas.device)
     kernels = torch.softmax(-(taps**2) / (2 * sigmas[:, None].clamp(min=0.01) ** 2), dim=1)
     kernels = torch.where(taps.abs() <= (3.5 * sigmas[:, None]).ceil(), kernels, 0)  # as if it were alone in the batch
-    kernels = (kernels / kernels.sum(dim=1, keepdim=True))[:, None, None]
-    padded = functional.pad(images[None], [radius] * 4, "replicate")
+    return (kernels / kernels.sum(dim=1, keepdim=True))[:, None, None]
+
+
+def blur(images: Tensor, kernels: Tensor) -> Tensor:
+    """Each image (N, H, W) under its own kernel, across and then down. Beyond the border the last pixel repeats."""
+    padded = functional.pad(images[None], [kernels.shape[-1] // 2] * 4, "replicate")
     across = functional.conv2d(padded, kernels, groups=len(images))
     return functional.conv2d(across, kernels.mT, groups=len(images))[0]

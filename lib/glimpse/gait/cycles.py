@@ -10,8 +10,10 @@ from glimpse.errors import GlimpseError
 from glimpse.gait.ffd import fit_lattices, in_between
 from glimpse.gait.period import find_period
 from glimpse.gait.silhouettes import CYCLE_FRAMES
+from glimpse.tuning import batches
 
 COMMON_FRAMES = 100  # for synchronising
+PAIRS_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,14 @@ def central_cycle(frames: Pixels, times: Array, fps: float) -> Cycle:
     later = earlier.roll(-1, dims=0)  # the last frame leads back to the first
     position = np.interp(np.arange(COMMON_FRAMES) * period / COMMON_FRAMES, [*range(count), period], range(count + 1))
     pair, fraction = torch.from_numpy(position.astype(int)), torch.from_numpy(position % 1).float()
-    between = in_between(earlier[pair], later[pair], fit_lattices(earlier, later)[pair], fraction)
+    lattices = torch.cat([fit_lattices(earlier[some], later[some]) for some in batches(count, PAIRS_AT_ONCE)])
+    between = in_between(earlier[pair], later[pair], lattices[pair], fraction)
     return Cycle((255 * between).round().byte().numpy(), period, float(every_time[first]))
 
 
-def shift_differences(cycle: Pixels, standard: Pixels) -> Array:
+def shift_differences(cycle: Array, standard: Array) -> Array:
     """The mean squared difference of two cycles of equal length, for each frame that the first might start at."""
-    a, b = (torch.from_numpy(frames / np.float32(255)).flatten(1) for frames in (cycle, standard))
+    a, b = (torch.from_numpy(np.asarray(frames, np.float32) / 255).flatten(1) for frames in (cycle, standard))
     overlaps = (a @ b.T).numpy()  # of every frame with every frame, which all the shifts share
     frame = np.arange(len(a))
     shifted = overlaps[(frame[:, None] + frame) % len(a), frame].sum(axis=1)

@@ -1,7 +1,7 @@
 """The test: one random frame of each probe walk against one of each gallery walk (Section 4.1)."""
 
 from collections.abc import Callable
-from typing import Literal, TypeAlias, get_args
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,28 +12,30 @@ from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.losses import mean_squared_error
 from glimpse.gait.pagcr import PAGCR, PhaseEstimator
-from glimpse.gait.recogniser import BATCH, as_input, predict
+from glimpse.gait.pagcrnet import PAGCRNet
+from glimpse.gait.protocols import (
+    NEED_GROUND_TRUTH,
+    SAME_IN_EVERY_DRAW,
+    Clips,
+    Protocol,
+    Setting,
+    draw_frames,
+    one_frame,
+)
+from glimpse.gait.recogniser import BATCH, Recogniser, as_input, in_batches, l2_distances, predict
 from glimpse.metrics import Scores, score
 from glimpse.progress import progress
 
-Method: TypeAlias = Callable[[Pixels, Pixels], Array]  # probes (P, 64, 64), gallery (G, 64, 64) -> distances (P, G)
-Setting: TypeAlias = Literal["any-frame", "central-cycle"]
-SETTINGS: tuple[Setting, ...] = get_args(Setting)
+# Probes and gallery, as a protocol shows them -> distances (P, G). The paper's shows (P, 64, 64) and (G, 64, 64).
+Method: TypeAlias = Callable[[Any, Any], Array]
 
 
-def draw_frames(dataset: Dataset, setting: Setting, draw: int) -> Array:
-    """A row of `dataset.frames` for each walk, the same for every method. Central-cycle keeps to the middle second."""
-    if setting not in SETTINGS:
-        raise GlimpseError(f"no setting {setting!r}; choose from {', '.join(SETTINGS)}")
-    starts, lengths = dataset.walks.start.to_numpy(), dataset.walks.length.to_numpy()
-    spans = lengths if setting == "any-frame" else np.minimum(lengths, dataset.walks.fps.round().to_numpy(int))
-    rows: Array = starts + (lengths - spans) // 2 + (np.random.default_rng(draw).random(len(spans)) * spans).astype(int)
-    return rows
-
-
-def recognition(method: Method, dataset: Dataset, setting: Setting, draws: int) -> Scores:
+def recognition(method: Method, dataset: Dataset, setting: Setting, draws: int, sees: Protocol = one_frame) -> Scores:
     """A probe with no usable frame, or whose person has none in the gallery, is a miss."""
-    probes, gallery = dataset.walks.query("role == 'probe'"), dataset.walks.query("role == 'gallery' and length > 0")
+    walks = dataset.walks
+    if sees in NEED_GROUND_TRUTH:
+        walks = walks.assign(length=walks.length.where(walks.period.notna(), 0))
+    probes, gallery = walks.query("role == 'probe'"), walks.query("role == 'gallery' and length > 0")
     usable = (probes.length > 0).to_numpy()
     if not usable.any() or gallery.subject.nunique() < 2:
         raise GlimpseError(
@@ -41,13 +43,25 @@ def recognition(method: Method, dataset: Dataset, setting: Setting, draws: int) 
         )
 
     def distances(draw: int) -> Array:
-        rows = draw_frames(dataset, setting, draw)
         matrix = np.full((len(probes), len(gallery)), np.inf, np.float32)
-        matrix[usable] = method(dataset.frames[rows[probes.index[usable]]], dataset.frames[rows[gallery.index]])
+        sides = probes.index[usable], gallery.index
+        matrix[usable] = method(*(sees(dataset, side.to_numpy(), setting, draw) for side in sides))
         return matrix
 
+    draws = 1 if sees in SAME_IN_EVERY_DRAW else draws
     each = map(distances, progress(range(draws), f"scoring {dataset.name}, {setting}", draws))
     return score(each, probes.subject.to_numpy(str), gallery.subject.to_numpy(str))
+
+
+def fused(model: Recogniser, probes: Clips, gallery: Clips) -> Array:
+    """A method for several frames a walk, given the model: one feature from each walk's frames."""
+    return l2_distances(model.embed_sets(probes.silhouettes), model.embed_sets(gallery.silhouettes))
+
+
+def told_the_phase(model: PAGCRNet, probes: tuple[Pixels, Array], gallery: tuple[Pixels, Array]) -> Array:
+    """A method for `frame_and_phase`, given the model."""
+    sides = (in_batches(model, lambda *known: model(*known).flatten(1), *side) for side in (probes, gallery))
+    return l2_distances(*sides)
 
 
 def labelled_frames(dataset: Dataset, draws: int) -> pd.DataFrame:

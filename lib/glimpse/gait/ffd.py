@@ -4,6 +4,8 @@ A lattice of control points carries a smooth displacement d. It is fitted so tha
 matches the later one at x + d/2. An in-between frame is both of them warped to its time, and blended.
 """
 
+from functools import cache
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -18,12 +20,8 @@ def fit_lattices(earlier: Tensor, later: Tensor) -> Tensor:
     """The control points' (x, y) displacements, in image widths: two of (N, H, W) -> (N, 2, LATTICE, LATTICE)."""
     count, points = len(earlier), LATTICE**2
     pairs = functional.adaptive_avg_pool2d(torch.stack([earlier, later]), FIT_SIZE)
-    basis = _basis(FIT_SIZE)
+    basis, stiffness = _basis(FIT_SIZE), _stiffness()
     products = (basis[:, :, None] * basis[:, None, :]).flatten(1)  # (FIT_SIZE, LATTICE²)
-    differences, identity = torch.eye(LATTICE).diff(dim=0), torch.eye(LATTICE)
-    along = differences.T @ differences
-    stiffness = STIFFNESS * (torch.kron(along, identity) + torch.kron(identity, along) + 0.01 * torch.eye(points))
-    stiffness = torch.block_diag(stiffness, stiffness)
 
     lattices = torch.zeros(count, 2, LATTICE, LATTICE)  # in pixels at FIT_SIZE
     for sigma in BLURS:
@@ -50,12 +48,24 @@ def in_between(earlier: Tensor, later: Tensor, lattices: Tensor, fractions: Tens
     return torch.lerp(from_earlier, from_later, t)
 
 
+@cache
+def _stiffness() -> Tensor:
+    """The smoothness term, as a quadratic form in a lattice's displacements."""
+    differences, identity = torch.eye(LATTICE).diff(dim=0), torch.eye(LATTICE)
+    along = differences.T @ differences
+    one_axis = STIFFNESS * (torch.kron(along, identity) + torch.kron(identity, along) + 0.01 * torch.eye(LATTICE**2))
+    both: Tensor = torch.block_diag(one_axis, one_axis)
+    return both
+
+
+@cache
 def _basis(size: int) -> Tensor:
     """How much each control point moves each pixel along one axis, falling linearly: (size, LATTICE)."""
     position = (torch.arange(size) + 0.5) / size * (LATTICE - 1)
     return (1 - (position[:, None] - torch.arange(LATTICE)).abs()).clamp(min=0)
 
 
+@cache
 def _blur_matrix(sigma: float) -> Tensor:
     pixels = torch.arange(FIT_SIZE)
     return torch.softmax(-((pixels[:, None] - pixels) ** 2) / (2 * sigma**2), dim=1)
@@ -63,6 +73,12 @@ def _blur_matrix(sigma: float) -> Tensor:
 
 def _sample(images: Tensor, displacement: Tensor) -> Tensor:
     """Each image read at x + d(x): (N, H, W), (N, 2, H, W) -> (N, H, W)."""
-    still = functional.affine_grid(torch.eye(2, 3)[None], [1, 1, *images.shape[1:]], align_corners=False)
-    grid = still + 2 * displacement.permute(0, 2, 3, 1)
+    grid = _still(*images.shape[1:]).add(displacement, alpha=2).permute(0, 2, 3, 1)
     return functional.grid_sample(images[:, None], grid, padding_mode="border", align_corners=False)[:, 0]
+
+
+@cache
+def _still(height: int, width: int) -> Tensor:
+    """Each pixel's own (x, y), from −1 to 1: (2, H, W)."""
+    grid = functional.affine_grid(torch.eye(2, 3)[None], [1, 1, height, width], align_corners=False)
+    return grid[0].permute(2, 0, 1).contiguous()

@@ -2,39 +2,16 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 
 from glimpse import diagrams, plots
 from glimpse.arrays import Array, Pixels
-from glimpse.errors import GlimpseError
-from glimpse.gait.datasets.dataset import Dataset, Role
+from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.evaluation import reconstruct
+from glimpse.gait.examples import DOUBLE_SUPPORT, SINGLE_SUPPORT, example_pairs, frames_at
 from glimpse.gait.pagcr import PAGCR
 
-DOUBLE_SUPPORT, SINGLE_SUPPORT = 0.0, np.pi / 2  # a cycle starts as a heel strikes
-ROLES: tuple[Role, Role] = ("gallery", "probe")
 BODY = np.s_[..., 8:-8]  # the columns that a walker reaches
-
-
-def example_pairs(dataset: Dataset, count: int = 1) -> list[tuple[int, int]]:
-    """The gallery walk and a probe walk of the first test subjects who have ground truth for both."""
-    gallery, probes = (dataset.with_cycles(role).reset_index().groupby("subject")["index"].first() for role in ROLES)
-    pairs = pd.concat([gallery, probes], axis=1, join="inner")[:count]
-    if len(pairs) < count:
-        raise GlimpseError(f"{dataset.name}: fewer than {count} test subjects have two walks of a whole gait cycle")
-    return list(pairs.itertuples(index=False, name=None))
-
-
-def frames_at(dataset: Dataset, walk: int, *phases: float) -> Pixels:
-    """The frames nearest to these phases, from the middle of a walk."""
-    rows, period = dataset.rows(walk), dataset.walks.period[walk]
-    times = dataset.times[rows]
-    closeness = np.cos(dataset.phases[rows] - np.array(phases)[:, None]) - 2 * (
-        abs(times - times.mean()) > period / 2 + 1
-    )
-    frames: Pixels = np.array(dataset.frames[rows][closeness.argmax(axis=1)])
-    return frames
 
 
 def scenarios(model: PAGCR, dataset: Dataset) -> Figure:

@@ -5,31 +5,42 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import torch
 
+from glimpse.gait.ablations import ablations
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.synthetic import large
+from glimpse.gait.low_frame_rate.itcnet import STEPS
 from glimpse.gait.pagcr import PAGCR, PhaseEstimator
-from glimpse.gait.profiles import GaitProfile
+from glimpse.gait.profiles import GaitProfile, Plan
 from glimpse.gait.published import is_large
+from glimpse.gait.recipes import JointRecipe, ReconstructionRecipe
+from glimpse.schedule import Schedule
 from glimpse.stages import Stages
+from glimpse.training import Trainer
 
 
 def forecast(profile: GaitProfile, real: Sequence[str], device: torch.device, stages: Stages) -> str:
     people = prepare(large(train=12, test=2), stages)
     names = [population.name for population in profile.populations] + list(real)
-    hours = 0.0
-    for plan, count in (
-        (profile.large, sum(map(is_large, names))),
-        (profile.small, sum(not is_large(n) for n in names)),
-    ):
+    small = profile.small
+    link, chain = profile.itcnet
+
+    def seconds(plan: Plan, *recipes: object) -> float:
         estimator, reconstructor = PhaseEstimator(plan.phase.width), PAGCR(plan.reconstruction.width, plan.phase.width)
-        trainings = [(plan.phase,), (plan.reconstruction, estimator), (plan.joint, reconstructor), (plan.gaitset,)]
-        if plan is profile.small:
-            trainings.append((replace(plan.joint, schedule=profile.fine_tune.schedule), reconstructor))
-        hours += count * sum(seconds_to_train(device, people, *training) for training in trainings) / 3600
+        starts: dict[type, list[object]] = {ReconstructionRecipe: [estimator], JointRecipe: [reconstructor]}
+        return sum(seconds_to_train(device, people, it, *starts.get(type(it), [])) for it in recipes)
+
+    large_set = seconds(profile.large, *vars(profile.large).values())
+    known = list(vars(profile.large).values())
+    for variant in ablations(profile, people).values():
+        stages_of = [variant.reconstruction, variant.joint] if isinstance(variant, Plan) else [variant]
+        new = next((stages_of[index:] for index, recipe in enumerate(stages_of) if recipe not in known), [])
+        large_set, known = large_set + seconds(profile.ablation, *new), known + new
+    fine_tune = replace(small.joint, schedule=profile.fine_tune.schedule)
+    small_set = seconds(small, *vars(small).values(), fine_tune, chain) + len(STEPS) * seconds(small, link)
+    hours = sum(large_set if is_large(name) else small_set for name in names) / 3600
     length = f"{hours:.1f} hours" if hours < 48 else f"{hours / 24:,.0f} days"
     return f"Training from nothing will take about {length} on {device}. It can be interrupted and resumed."
 
@@ -37,10 +48,9 @@ def forecast(profile: GaitProfile, real: Sequence[str], device: torch.device, st
 def seconds_to_train(device: torch.device, dataset: Dataset, recipe: Any, *inputs: object) -> float:
     """A processor is timed on the least batch and scaled up, since the paper's may not fit in its memory."""
     timed = recipe if device.type == "cuda" else replace(recipe, subjects=2, samples=2)
-    task = timed.task(device, dataset, *inputs)
+    trainer = Trainer(timed.task(device, dataset, *inputs), Schedule(2, 0), recipe.seed)
     for step in range(2):  # the first warms up
         start = time.perf_counter()
-        task.step(np.random.default_rng(step))["loss"].backward()
-        next(task.model.parameters()).sum().item()  # waits for the device
+        trainer.step(step)["loss"].item()  # waits for the device
     scale = recipe.subjects * recipe.samples / (timed.subjects * timed.samples)
     return float((time.perf_counter() - start) * scale * recipe.schedule.steps)

@@ -1,9 +1,12 @@
 """GaitSet (Chao, He, Zhang and Feng, AAAI 2019): a feature from an unordered set of silhouettes (Eq. 9)."""
 
+from functools import reduce
+
 import torch
 from torch import Tensor, nn
 
-from glimpse.gait.recogniser import Recogniser
+from glimpse.devices import full_precision
+from glimpse.gait.recogniser import Recogniser, frames_at_once
 
 STRIPS = (1, 2, 4, 8, 16)
 
@@ -18,19 +21,33 @@ def block(before: int, after: int, first_kernel: int = 3, pool: bool = True) -> 
     )
 
 
+def maximum(values: Tensor, dim: int) -> Tensor:
+    """Noting where it lies takes time, which only a backward pass wins back."""
+    return values.max(dim).values if values.requires_grad else values.amax(dim)
+
+
 def set_pool(maps: Tensor, sets: int) -> Tensor:
     """The maximum over each set's frames: (B × T, C, H, W) -> (B, C, H, W)."""
-    return torch.unflatten(maps.permute(0, 2, 3, 1), 0, (sets, -1)).max(dim=1).values.permute(0, 3, 1, 2)
+    if maps.is_contiguous():
+        return torch.unflatten(maps, 0, (sets, -1)).max(dim=1).values
+    pixels = maps.permute(0, 2, 3, 1)  # channels-last maps are read in the order in which they lie
+    return maximum(torch.unflatten(pixels, 0, (sets, -1)), 1).permute(0, 3, 1, 2)
 
 
 def strip_pool(maps: Tensor) -> Tensor:
     """The mean plus the maximum of 1, 2, 4, 8 and 16 horizontal strips: (B, C, 16, W) -> (B, 31, C)."""
     rows = maps.permute(0, 2, 3, 1).float()
-    means, maxima = rows.mean(dim=2), rows.max(dim=2).values  # (B, 16, C); a strip is a run of rows
+    means, maxima = rows.mean(dim=2), maximum(rows, 2)  # (B, 16, C); a strip is a run of rows
     return torch.cat(
-        [means.unflatten(1, (n, -1)).mean(dim=2) + maxima.unflatten(1, (n, -1)).max(dim=2).values for n in STRIPS],
+        [means.unflatten(1, (n, -1)).mean(dim=2) + maximum(maxima.unflatten(1, (n, -1)), 2) for n in STRIPS],
         dim=1,
     )
+
+
+def map_strips(strips: Tensor, matrices: Tensor) -> Tensor:
+    """Each strip through a matrix of its own: (B, S, C), (S, C, F) -> (B, S, F)."""
+    with full_precision(strips.device):  # people differ by less than 16 bits resolve
+        return torch.einsum("bsc,scf->bsf", strips, matrices)
 
 
 class GaitSet(Recogniser):
@@ -39,6 +56,7 @@ class GaitSet(Recogniser):
     def __init__(self, channels: int, strip_features: int) -> None:
         super().__init__()
         self.settings = {"channels": channels, "strip_features": strip_features}
+        self.largest_map = channels * 64 * 44
         c1, c2, c3 = channels, 2 * channels, 4 * channels
         self.frame_blocks = nn.ModuleList([block(1, c1, 5), block(c1, c2), block(c2, c3, pool=False)])
         self.set_blocks = nn.ModuleList([block(c1, c2), block(c2, c3, pool=False)])
@@ -48,12 +66,20 @@ class GaitSet(Recogniser):
 
     def forward(self, silhouettes: Tensor) -> Tensor:
         """Sets (B, T, 64, 64), or single frames (B, 64, 64) -> (B, 62, strip_features)."""
-        sets = len(silhouettes)
-        x1 = self.frame_blocks[0](silhouettes[..., 10:-10].reshape(-1, 64, 44, 1).permute(0, 3, 1, 2))
+        return self.describe(*self.pooled_maps(silhouettes))
+
+    def pooled_maps(self, silhouettes: Tensor) -> list[Tensor]:
+        """The maps of each of the three blocks, at their maximum over a set's frames."""
+        x1 = self.frame_blocks[0](silhouettes[..., 10:-10].reshape(-1, 1, 64, 44))
         x2 = self.frame_blocks[1](x1)
-        x3 = set_pool(self.frame_blocks[2](x2), sets)
-        whole = self.set_blocks[0](set_pool(x1, sets))
-        whole = self.set_blocks[1](whole + set_pool(x2, sets)) + x3
-        strips = torch.cat([strip_pool(x3), strip_pool(whole)], dim=1)
-        with torch.autocast(strips.device.type, enabled=False):  # people differ by less than bfloat16 resolves
-            return torch.einsum("bsc,scf->bsf", strips, self.strip_maps)
+        x3 = self.frame_blocks[2](x2)
+        return [set_pool(maps, len(silhouettes)) for maps in (x1, x2, x3)]
+
+    def describe(self, x1: Tensor, x2: Tensor, x3: Tensor) -> Tensor:
+        whole = self.set_blocks[1](self.set_blocks[0](x1) + x2) + x3
+        return map_strips(torch.cat([strip_pool(x3), strip_pool(whole)], dim=1), self.strip_maps)
+
+    def fuse(self, sets: Tensor) -> Tensor:
+        """As `forward`, a few frames at a time."""
+        parts = map(self.pooled_maps, sets.split(frames_at_once(self), dim=1))
+        return self.describe(*reduce(lambda a, b: list(map(torch.maximum, a, b)), parts))

@@ -1,4 +1,7 @@
-"""The paper's losses and its measure of reconstruction. `subjects` (B,) says whose each sample is."""
+"""The paper's losses and its measure of reconstruction.
+
+`subjects` (B,) says whose each sample is. It stays on the host, so that picking pairs never waits for a GPU.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,6 +9,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from glimpse.devices import sent
 from glimpse.gait.silhouettes import CYCLE_FRAMES
 
 
@@ -16,8 +20,8 @@ def estimation_loss(estimated: Tensor, true: Tensor) -> Tensor:
 
 def similarity_loss(codes: Tensor, subjects: Tensor) -> Tensor:
     """Eq. 6, averaged over the batch's genuine pairs."""
-    genuine, _ = pairs(subjects)
-    return (squared_distances(codes) * genuine).sum() / genuine.sum().clamp(min=1)
+    genuine, _ = pairs(squared_distances(codes), subjects)
+    return genuine.mean()
 
 
 def reconstruction_loss(cycles: Tensor, truth: Tensor) -> Tensor:
@@ -43,14 +47,16 @@ def strip_triplet_loss(features: Tensor, subjects: Tensor, margin: float) -> Ten
 
 def hinges(distances: Tensor, subjects: Tensor, margin: float) -> Tensor:
     """max(margin + genuine distance − imposter distance, 0) of an S×K batch's triplets: (..., B, B) -> (..., N)."""
-    genuine, imposter = (distances[..., kind].unflatten(-1, (len(subjects), -1)) for kind in pairs(subjects))
+    genuine, imposter = pairs(distances, subjects)
     return torch.relu((margin + genuine)[..., :, None] - imposter[..., None, :]).flatten(-3)
 
 
-def pairs(subjects: Tensor) -> tuple[Tensor, Tensor]:
-    """Which pairs of samples are genuine, and which are imposters: two of (B, B)."""
+def pairs(distances: Tensor, subjects: Tensor) -> list[Tensor]:
+    """Each sample's genuine and imposter distances: (..., B, B) -> (..., B, K − 1) and (..., B, B − K)."""
     same = subjects[:, None] == subjects
-    return same & ~torch.eye(len(subjects), dtype=torch.bool, device=same.device), ~same
+    kinds = same & ~torch.eye(len(subjects), dtype=torch.bool, device=same.device), ~same
+    columns = (sent(kind.nonzero()[:, 1].view(len(subjects), -1), distances.device) for kind in kinds)
+    return [distances.gather(-1, some.expand(*distances.shape[:-1], -1)) for some in columns]
 
 
 def squared_distances(points: Tensor) -> Tensor:

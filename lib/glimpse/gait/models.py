@@ -2,24 +2,20 @@
 
 import os
 from pathlib import Path
-from typing import TypeAlias, TypeVar, get_args
+from typing import TypeAlias, get_args
 
 import torch
-from torch import nn
 
+from glimpse.devices import placed
 from glimpse.errors import GlimpseError
+from glimpse.gait.direct import DirectNet
 from glimpse.gait.gaitset import GaitSet
+from glimpse.gait.low_frame_rate.itcnet import ITCNet
 from glimpse.gait.pagcr import PAGCR, PhaseEstimator
 from glimpse.gait.pagcrnet import PAGCRNet
 from glimpse.weights import load_tensors, save_tensors
 
-Model: TypeAlias = PhaseEstimator | PAGCR | GaitSet | PAGCRNet
-Module = TypeVar("Module", bound=nn.Module)
-
-
-def placed(model: Module, device: torch.device | str) -> Module:
-    """The model on a device, laid out channels-last, in which convolutions are fastest."""
-    return model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
+Model: TypeAlias = PhaseEstimator | PAGCR | GaitSet | PAGCRNet | DirectNet | ITCNet
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:

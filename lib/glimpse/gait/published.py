@@ -1,5 +1,7 @@
 """What the paper prints, and which of its datasets each synthetic set stands in for."""
 
+from collections.abc import Mapping
+
 STANDS_IN_FOR = {"synthetic-large": "ou-mvlp", "synthetic-small": "casia-b", "synthetic-treadmill": "outd-d"}
 PHASE_MSE = 0.02  # on OU-MVLP (Section 4.5)
 
@@ -26,6 +28,18 @@ SCORES = {
         "Unified TSR": (87.0, 3.5),
     },
 }
+# Table 3, on OU-MVLP, has rank-1 alone.
+ABLATIONS = {
+    "GaitSet (trained on 30 frames)": 14.0,
+    "GaitSet (trained on 1 frame)": 34.4,
+    "PA-GCR + GaitSet": 50.5,
+    "GCRNet": 77.4,
+    "PA-GCRNet": 80.3,
+    "PA-GCRNet (GT phase)": 80.6,
+    "GaitSet (GT cycle)": 97.7,
+}
+# How many frames of each walk a method is given, where that is not one.
+FRAMES = {"ITCNet": 14, "NoTSR": 6, "Morph": 6, "TSR": 6, "Unified TSR": 6, "GaitSet (GT cycle)": 25}
 SPLITS = {"ou-mvlp": (5153, 5154), "casia-b": (24, 100), "outd-d": (85, 100)}  # training and test subjects
 
 
@@ -42,5 +56,8 @@ def table_of(dataset: str) -> str:
     return "gait_table1" if is_large(dataset) else "gait_table2"
 
 
-def scores(dataset: str) -> dict[str, tuple[float, float]]:
-    return SCORES.get(original(dataset), {})
+def scores(dataset: str, table: str) -> Mapping[str, tuple[float | None, float | None]]:
+    """Each method's rank-1 and EER, if the paper has this dataset in this table."""
+    if table == "gait_table3" and is_large(dataset):
+        return {method: (rank1, None) for method, rank1 in ABLATIONS.items()}
+    return SCORES.get(original(dataset), {}) if table == table_of(dataset) else {}

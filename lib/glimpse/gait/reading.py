@@ -44,7 +44,7 @@ def read_silhouettes(path: str | os.PathLike[str]) -> Pixels:
     files = [file for file in list_folder(path) if file.suffix.lower() in IMAGE_SUFFIXES] if path.is_dir() else [path]
     if not files:
         raise GlimpseError(f"{path}: no images in it ({', '.join(IMAGE_SUFFIXES)})")
-    walk = read_walk([File(str(file), str(file), ()) for file in files])
+    walk = read_walk([File(str(file), str(file)) for file in files])
     if not len(walk.frames):
         causes = [cause for _, cause in walk.skipped]
         raise GlimpseError(f"{path}: {max(causes, key=causes.count)}")

@@ -1,21 +1,22 @@
-"""The four trainings. A recipe's defaults are the paper's on OU-MVLP (Section 4.2), and any field can be replaced."""
+"""The trainings. A recipe's defaults are the paper's on OU-MVLP (Section 4.2), and any field can be replaced."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from glimpse.devices import mixed_precision
+from glimpse.devices import mixed_precision, placed, sent
+from glimpse.distributed import gathered, share
 from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
+from glimpse.gait.direct import DirectNet
 from glimpse.gait.gaitset import GaitSet
-from glimpse.gait.losses import UnifiedLoss, estimation_loss, strip_triplet_loss
-from glimpse.gait.models import placed
-from glimpse.gait.pagcr import PAGCR, PhaseEstimator, phase_vector
+from glimpse.gait.losses import UnifiedLoss, estimation_loss, strip_triplet_loss, triplet_loss
+from glimpse.gait.pagcr import PAGCR, Phase, PhaseEstimator, phase_vector
 from glimpse.gait.pagcrnet import PAGCRNet
 from glimpse.gait.recogniser import as_input, predict
 from glimpse.gait.sampling import Batch, Sampler
@@ -34,12 +35,17 @@ class Recipe:
     schedule: Schedule
     subjects: int = 8  # S
     samples: int = 16  # K
-    mixed_precision: bool = False  # bfloat16, where the device has it
+    mixed_precision: bool = True  # 16 bits, where the device computes in them natively
     seed: int = 0
 
     def __post_init__(self) -> None:
         if self.subjects < 2 or self.samples < 2:
             raise GlimpseError(f"a batch needs at least 2 subjects × 2 samples, not {self.subjects} × {self.samples}")
+
+    def outputs(self, network: Callable[[Batch], Sequence[Tensor]], batch: Batch, device: torch.device) -> list[Tensor]:
+        """The network's outputs for a whole batch, of which each process under torchrun computes a share."""
+        with mixed_precision(device, self.mixed_precision):
+            return [gathered(output, len(batch)) for output in network(batch[share(len(batch))])]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,13 +67,12 @@ class PhaseRecipe(Recipe):
 
         def step(rng: np.random.Generator) -> dict[str, Tensor]:
             batch = sampler.draw(rng, self.subjects, self.samples)
-            with mixed_precision(device, self.mixed_precision):
-                estimated = model(as_input(batch.silhouettes[:, 0], device))
-            return {"loss": self.loss(estimated, _true_phases(batch).to(device)), "spread": spread(estimated)}
+            (estimated,) = self.outputs(lambda some: [model(_images(some, device))], batch, device)
+            return {"loss": self.loss(estimated, phase_vector(_phases(batch, device))), "spread": spread(estimated)}
 
         def validate() -> float:
             estimated = torch.from_numpy(predict(model, unseen.silhouettes[:, 0]))
-            return float(estimation_loss(estimated, _true_phases(unseen)))
+            return float(estimation_loss(estimated, phase_vector(_phases(unseen, estimated.device))))
 
         return Task(model, [(model, 1.0)], step, validate)
 
@@ -81,20 +86,29 @@ class ReconstructionRecipe(Recipe):
     width: int = 64
     frame_step: int = 1  # a step decodes every so-manyth frame of the cycle, from a random first one
     loss: Loss = UnifiedLoss()
+    phase: Phase = "estimated"
+    encoder_rate: float = 1.0  # times the schedule's, for the encoder and the transformer
 
-    def task(self, device: torch.device, dataset: Dataset, estimator: PhaseEstimator) -> Task:
-        model, sampler = placed(PAGCR(self.width, estimator.settings["width"]), device), Sampler(dataset)
-        model.phase_estimator.load_state_dict(estimator.state_dict())
+    def task(self, device: torch.device, dataset: Dataset, estimator: PhaseEstimator | None = None) -> Task:
+        model, sampler = (
+            PAGCR(self.width, estimator.settings["width"] if estimator else 0, self.phase),
+            Sampler(dataset),
+        )
+        if self.phase == "estimated":
+            if estimator is None:
+                raise GlimpseError("PA-GCR needs a trained phase estimator, unless its phase is 'true' or 'none'")
+            model.phase_estimator.load_state_dict(estimator.state_dict())
+        model = placed(model, device)
 
         def step(rng: np.random.Generator) -> dict[str, Tensor]:
             frames = _some_frames(rng, self.frame_step)
             batch = sampler.draw(rng, self.subjects, self.samples, cycle=frames)
-            with mixed_precision(device, self.mixed_precision):
-                codes, cycles = model(as_input(batch.silhouettes[:, 0], device), frames)
-            terms = self.loss(codes, cycles, as_input(batch.cycles, device), None, _subjects(batch, device))
+            codes, cycles = self.outputs(lambda some: _reconstruct(model, some, frames, device), batch, device)
+            terms = self.loss(codes, cycles, as_input(batch.cycles, device), None, torch.from_numpy(batch.subjects))
             return {**terms, "spread": spread(codes)}
 
-        return Task(model, [(model, 1.0)], step)
+        encoding = nn.ModuleList([model.encoder, model.transformer])
+        return Task(model, [(encoding, self.encoder_rate), (model.decoder, 1.0)], step)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +117,7 @@ class JointRecipe(Recipe):
 
     label = "PA-GCRNet"
     schedule: Schedule = Schedule(250_000, 1e-4, slow_steps=100_000)
-    reconstructor_rate: float = 0.1  # times the schedule's
+    reconstructor_rate: float = 0.1  # times the schedule's; at 0 PA-GCR is frozen, and the two are trained separately
     channels: int = 64
     strip_features: int = 256
     frame_step: int = 1
@@ -115,8 +129,12 @@ class JointRecipe(Recipe):
         self, device: torch.device, dataset: Dataset, start: PAGCR | PAGCRNet, pretraining: Dataset | None = None
     ) -> Task:
         reconstructor = start.reconstructor if isinstance(start, PAGCRNet) else start
-        sizes = {"channels": self.channels, "strip_features": self.strip_features, "frame_step": self.frame_step}
-        model = PAGCRNet(**reconstructor.settings, **sizes)
+        sizes: dict[str, Any] = {
+            "channels": self.channels,
+            "strip_features": self.strip_features,
+            "frame_step": self.frame_step,
+        }
+        model = PAGCRNet(**(reconstructor.settings | sizes))
         model.reconstructor.load_state_dict(reconstructor.state_dict())
         if self.keep_gaitset:
             if not isinstance(start, PAGCRNet) or start.gaitset.settings != model.gaitset.settings:
@@ -126,19 +144,24 @@ class JointRecipe(Recipe):
             raise GlimpseError("rehearsed_subjects needs the dataset of the pre-training")
         model, sampler = placed(model, device), Sampler(dataset)
         rehearsal = Sampler(pretraining) if pretraining and self.rehearsed_subjects else None
+        if frozen := self.reconstructor_rate == 0:
+            model.reconstructor.requires_grad_(False)
+
+        def network(batch: Batch, frames: slice) -> list[Tensor]:
+            codes, cycles = _reconstruct(model.reconstructor.train(not frozen), batch, frames, device)
+            return [codes, cycles, model.gaitset(cycles)]
 
         def step(rng: np.random.Generator) -> dict[str, Tensor]:
             frames = _some_frames(rng, self.frame_step)
             batch = sampler.draw(rng, self.subjects, self.samples, cycle=frames)
             if rehearsal:
                 batch += rehearsal.draw(rng, self.rehearsed_subjects, self.samples, cycle=frames)
-            with mixed_precision(device, self.mixed_precision):
-                codes, cycles = model.reconstructor(as_input(batch.silhouettes[:, 0], device), frames)
-                features = model.gaitset(cycles)
-            terms = self.loss(codes, cycles, as_input(batch.cycles, device), features, _subjects(batch, device))
-            return {**terms, "spread": spread(features)}
+            codes, cycles, features = self.outputs(lambda some: network(some, frames), batch, device)
+            truth, subjects = as_input(batch.cycles, device), torch.from_numpy(batch.subjects)
+            return {**self.loss(codes, cycles, truth, features, subjects), "spread": spread(features)}
 
-        return Task(model, [(model.reconstructor, self.reconstructor_rate), (model.gaitset, 1.0)], step)
+        parts = [] if frozen else [(model.reconstructor, self.reconstructor_rate)]
+        return Task(model, [*parts, (model.gaitset, 1.0)], step, heaviest=model.gaitset)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,6 +169,7 @@ class GaitSetRecipe(Recipe):
     """The baseline: GaitSet alone, trained on sets of real frames with its authors' loss, and tested on one frame."""
 
     label = "GaitSet"
+    network: ClassVar[type[GaitSet | DirectNet]] = GaitSet
     schedule: Schedule = Schedule(250_000, 1e-4, slow_steps=100_000)
     channels: int = 64
     strip_features: int = 256
@@ -154,15 +178,25 @@ class GaitSetRecipe(Recipe):
     loss: Callable[[Tensor, Tensor, float], Tensor] = strip_triplet_loss
 
     def task(self, device: torch.device, dataset: Dataset) -> Task:
-        model, sampler = placed(GaitSet(self.channels, self.strip_features), device), Sampler(dataset)
+        model, sampler = placed(self.network(self.channels, self.strip_features), device), Sampler(dataset)
 
         def step(rng: np.random.Generator) -> dict[str, Tensor]:
             batch = sampler.draw(rng, self.subjects, self.samples, self.frames)
-            with mixed_precision(device, self.mixed_precision):
-                features = model(as_input(batch.silhouettes, device))
-            return {"loss": self.loss(features, _subjects(batch, device), self.margin), "spread": spread(features)}
+            (features,) = self.outputs(lambda some: [model(as_input(some.silhouettes, device))], batch, device)
+            loss = self.loss(features, torch.from_numpy(batch.subjects), self.margin)
+            return {"loss": loss, "spread": spread(features)}
 
-        return Task(model, [(model, 1.0)], step)
+        return Task(model, [(model, 1.0)], step, heaviest=model)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DirectRecipe(GaitSetRecipe):
+    """The direct embedding, trained on single frames with the paper's triplet loss."""
+
+    label = "direct embedding"
+    network = DirectNet
+    frames: int = field(default=1, init=False)
+    loss: Callable[[Tensor, Tensor, float], Tensor] = triplet_loss
 
 
 def _some_frames(rng: np.random.Generator, step: int) -> slice:
@@ -171,9 +205,14 @@ def _some_frames(rng: np.random.Generator, step: int) -> slice:
     return slice(int(rng.integers(step)), None, step)
 
 
-def _true_phases(batch: Batch) -> Tensor:
-    return phase_vector(torch.from_numpy(batch.phases[:, 0]))
+def _reconstruct(model: PAGCR, batch: Batch, frames: slice, device: torch.device) -> tuple[Tensor, Tensor]:
+    outputs: tuple[Tensor, Tensor] = model(_images(batch, device), frames, _phases(batch, device))
+    return outputs
 
 
-def _subjects(batch: Batch, device: torch.device) -> Tensor:
-    return torch.from_numpy(batch.subjects).to(device)
+def _images(batch: Batch, device: torch.device) -> Tensor:
+    return as_input(batch.silhouettes[:, 0], device)
+
+
+def _phases(batch: Batch, device: torch.device) -> Tensor:
+    return sent(torch.from_numpy(batch.phases[:, 0]), device)

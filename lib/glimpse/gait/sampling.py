@@ -17,6 +17,12 @@ class Batch:
     cycles: Pixels  # (S × K, chosen frames, 64, 64)
     subjects: Array  # (S × K,)
 
+    def __len__(self) -> int:
+        return len(self.subjects)
+
+    def __getitem__(self, some: slice) -> "Batch":
+        return Batch(self.silhouettes[some], self.phases[some], self.cycles[some], self.subjects[some])
+
     def __add__(self, other: "Batch") -> "Batch":
         """Both batches, whose subjects are different people."""
         return Batch(

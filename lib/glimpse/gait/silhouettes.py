@@ -41,8 +41,11 @@ def isolate_walker(mask: Pixels) -> Pixels:
 
     Raises `GlimpseError` if no one is there, or if the picture's side cuts them off.
     """
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((mask > 127).astype(np.uint8))
-    starts, ends, areas = stats[1:, :2], stats[1:, :2] + stats[1:, 2:4], stats[1:, 4]
+    x, y, width, height = cv2.boundingRect(mask)
+    box = np.s_[y : y + max(height, 1), x : x + max(width, 1)]  # most of a picture is empty
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((mask[box] > 127).astype(np.uint8))
+    starts, areas = stats[1:, :2] + [x, y], stats[1:, 4]
+    ends = starts + stats[1:, 2:4]
     if not len(areas):
         raise GlimpseError("no one in it")
     kept: Array = np.arange(len(areas)) == areas.argmax()
@@ -59,4 +62,6 @@ def isolate_walker(mask: Pixels) -> Pixels:
     if (left == 0 or right == mask.shape[1]) and bottom - top < 0.9 * len(mask):  # unless it is a tight crop
         raise GlimpseError("the walker is cut off by the side of the picture")
     body = np.concatenate([[False], kept]).astype(np.uint8)[np.asarray(labels, np.int32)]
-    return np.asarray(mask * cv2.dilate(body, np.ones((3, 3), np.uint8)))
+    isolated = np.zeros(mask.shape, np.uint8)
+    isolated[box] = mask[box] * cv2.dilate(body, np.ones((3, 3), np.uint8))
+    return isolated

@@ -1,5 +1,6 @@
 """From a real dataset's files to silhouettes, and from those to synchronised cycles with phase labels."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -52,6 +53,12 @@ def standard_cycle(dataset: Dataset) -> Pixels:
     return min(candidates, key=lambda cycle: shift_differences(cycle, reference)[0], default=reference)
 
 
+def labelled(bare: Dataset, standard: Pixels) -> Iterator[PreparedWalk]:
+    """Each walk with its period, its phases and its cycle, synchronised with the standard."""
+    walks = (bare.prepared(index) for index in bare.walks.index)
+    return parallel(partial(_label, standard), walks, f"{bare.name}: cycles", len(bare.walks))
+
+
 def _write_silhouettes(folder: Path, source: Source) -> None:
     walks = parallel(_read, source.recordings, f"{source.name}: silhouettes", len(source.recordings))
     write_dataset(folder, walks, source.skipped)
@@ -64,9 +71,7 @@ def _read(recording: Recording) -> PreparedWalk:
 
 
 def _write_cycles(folder: Path, bare: Dataset) -> None:
-    walks = (bare.prepared(index) for index in bare.walks.index)
-    labelled = parallel(partial(_label, standard_cycle(bare)), walks, f"{bare.name}: cycles", len(bare.walks))
-    write_dataset(folder, labelled, list(bare.skipped.itertuples(index=False, name=None)))
+    write_dataset(folder, labelled(bare, standard_cycle(bare)), list(bare.skipped.itertuples(index=False, name=None)))
 
 
 def _label(standard: Pixels, walk: PreparedWalk) -> PreparedWalk:

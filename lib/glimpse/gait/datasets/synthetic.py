@@ -4,6 +4,7 @@ import zlib
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from glimpse.arrays import Array, Pixels
 from glimpse.gait.datasets.dataset import PreparedWalk, Role, write_dataset
 from glimpse.gait.silhouettes import CYCLE_FRAMES, normalise
 from glimpse.progress import parallel
-from glimpse.synthetic.walkers import Scene, Walk, random_person, random_walk
+from glimpse.synthetic.walkers import Person, Scene, Walk, random_person, random_walk
 
 # Frames, frames a second; ranges of distance, camera height and stature; metres off centre; severity of the faults.
 OPEN_HALL = Scene(30, 25, (4.0, 7.0), (0.9, 2.0), (90, 130), 1.6, 0.8)
@@ -33,6 +34,24 @@ class Population:
         rng = np.random.default_rng([self.seed, zlib.crc32(self.name.encode()), index])
         person = random_person(rng)
         return [random_walk(person, self.scene, rng) for _ in range(self.walks)]
+
+
+@dataclass(frozen=True)
+class Lookalikes(Population):
+    """People who all have the first one's body and clothes, or all have the first one's way of walking."""
+
+    shared: Literal["body", "gait"] = "body"
+
+    def film(self, index: int) -> list[Walk]:
+        rng = np.random.default_rng([self.seed, index])
+        own, first = random_person(rng), random_person(np.random.default_rng([self.seed, 0]))
+        person = Person(first.body, own.gait) if self.shared == "body" else Person(own.body, first.gait)
+        return [random_walk(person, self.scene, rng) for _ in range(self.walks)]
+
+
+def lookalikes(shared: Literal["body", "gait"], test: int) -> Population:
+    """Filmed as the large set is."""
+    return Lookalikes(f"synthetic-same-{shared}", OPEN_HALL, 0, test, walks=2, shared=shared)
 
 
 def large(train: int, test: int) -> Population:

@@ -1,0 +1,26 @@
+"""What an experiment needs: a profile, a device, the data and the cache. None of it needs Jupyter."""
+
+from glimpse.devices import choose_device
+from glimpse.distributed import own_device
+from glimpse.places import DEFAULT_PROFILE, Place, Places
+from glimpse.profiles import get_profile
+from glimpse.results import Provenance
+from glimpse.stages import Stages
+
+
+class Workspace:
+    """Without `data`, only synthetic people are used. `out` and `runs` default to figures/<profile>/ and runs/."""
+
+    def __init__(
+        self,
+        profile: str = DEFAULT_PROFILE,
+        data: Place = None,
+        out: Place = None,
+        runs: Place = None,
+        device: str | None = None,
+    ) -> None:
+        self.profile = get_profile(profile)
+        self.device = own_device(choose_device(device))
+        self.places = Places.resolve(profile, data, out, runs)
+        self.stages = Stages(self.places.stages)
+        self.provenance = Provenance(self.stages.seconds)
