@@ -1,0 +1,1 @@
+"""`glimpse bench`: each of Glimpse's jobs, timed beside the plain way of doing it."""
