@@ -94,7 +94,7 @@ def cmc(scores: Mapping[str, Scores], axes: Axes | None = None, ranks: int = 20)
     axes = axes or plt.subplots()[1]
     for method, score in scores.items():
         curve = score.cmc[:, :ranks]
-        band(axes, np.arange(curve.shape[1]) + 1, curve, f"{method}: {score.rank1.value:.1f}%", colour(method))
+        band(axes, np.arange(curve.shape[1]) + 1, curve, f"{method}: {_as_tabled(score.rank1.value)}%", colour(method))
     axes.set(xlabel="rank", ylabel="identification rate (%)", ylim=(0, 101), xmargin=0)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.legend(title="rank-1")
@@ -105,7 +105,13 @@ def gar_far(scores: Mapping[str, Scores], axes: Axes | None = None, least_far: f
     axes = axes or plt.subplots()[1]
     shown = 0.999 * least_far <= 100 * FAR_GRID
     for method, score in scores.items():
-        band(axes, 100 * FAR_GRID[shown], score.gar[:, shown], f"{method}: {score.eer.value:.1f}%", colour(method))
+        band(
+            axes,
+            100 * FAR_GRID[shown],
+            score.gar[:, shown],
+            f"{method}: {_as_tabled(score.eer.value)}%",
+            colour(method),
+        )
     axes.set(xlabel="false acceptance rate (%)", ylabel="genuine acceptance rate (%)", ylim=(0, 101), xmargin=0)
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
@@ -187,6 +193,11 @@ def animation(*films: Array, zoom: int = 2, fps: float = 25) -> bytes:
     buffer = io.BytesIO()
     first.save(buffer, "GIF", save_all=True, append_images=rest, duration=1000 / fps, loop=0)
     return buffer.getvalue()
+
+
+def _as_tabled(percent: float) -> str:
+    """results.csv keeps six decimals. Rounded so first, a legend agrees with its table even on a half."""
+    return f"{round(percent, 6):.1f}"
 
 
 def _figure(axes: Axes) -> Figure:

@@ -53,6 +53,8 @@ def recognition_table(folder: Path, table: str, profile: str) -> str:
     sections = [f"### {TITLES[table]} (profile `{profile}`)", LEGEND]
     if profile != "paper":
         sections.append("The networks are narrower than the paper's, and trained by a shorter recipe.")
+        if table == "gait_table3":
+            sections[-1] += " Every row gets the same arithmetic, which may be less than Table 1's model had."
     for dataset in dict.fromkeys([*expected, *rows.dataset]):
         mine, original = rows[rows.dataset == dataset], published.original(dataset)
         heading = f"**{escape(dataset)}**: {data_description(runs, mine) or 'not run'}."
