@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from glimpse.gait import published
 from glimpse.places import DEFAULT_PROFILE
 from glimpse.results import read_results, read_runs
 from glimpse.runner import choose_notebooks
@@ -55,6 +56,8 @@ def test_the_run_makes_the_gait_papers_figures_and_tables(smoke_run):
         "table2_*_synthetic-small",
         "table2_*_synthetic-treadmill",
         "table2_*_casia-b",
+        "table2_few_frames_*_casia-b",
+        "table3_*_synthetic-large",
     ):
         patterns += [
             f"gait_{name.replace('*', curve)}.{kind}" for curve in ("cmc", "gar_far") for kind in ("png", "csv")
@@ -72,11 +75,23 @@ def test_every_row_is_measured_and_traceable(smoke_run):
     rows, runs = read_results(smoke_run / "out"), read_runs(smoke_run / "out")
     assert rows[["value", "low", "high"]].notna().all(axis=None)
     assert all(row.dataset in runs[row.run]["data"] for row in rows.itertuples())
-    assert rows.query("table == 'gait_table2'").groupby("dataset").size().tolist() == [5 * 2 * 2] * 3
+    assert rows.query("table == 'gait_table2'").groupby("dataset").size().tolist() == [10 * 2 * 2] * 3
     assert str(smoke_run.parent) not in (smoke_run / "out/run.json").read_text()
+
+
+def test_no_method_of_the_gait_papers_tables_lacks_a_row(smoke_run):
+    rows = read_results(smoke_run / "out").query("metric == 'rank1' and setting == 'any-frame'")
+    for dataset in published.STANDS_IN_FOR:
+        for table in ("gait_table1", "gait_table2", "gait_table3"):
+            mine = rows[(rows.dataset == dataset) & (rows.table == table)].dropna(subset="paper")
+            printed = {method: rank1 for method, (rank1, _) in published.scores(dataset, table).items()}
+            assert dict(zip(mine.method, mine.paper, strict=True)) == printed
+    curves = rows.query("table == 'gait_frames' and dataset == 'casia-b'").groupby("method").frames.agg(tuple)
+    assert curves.value_counts().to_dict() == {(1, 2, 3, 6, 12): 7, (30,): 1}
 
 
 def test_real_pictures_and_the_report_of_what_was_skipped_go_under_runs(smoke_run):
     assert not [*smoke_run.glob("out/gait_fig*casia-b*"), *smoke_run.glob("out/gait_samples*casia-b*")]
+    assert not list(smoke_run.glob("out/*cycles*casia-b*"))
     assert list(smoke_run.glob("runs/smoke/pictures/gait_fig3_*casia-b.png"))
     assert "5.png,not a readable image" in (smoke_run / "runs/smoke/skipped_casia-b.csv").read_text(encoding="utf-8")

@@ -2,8 +2,8 @@
 
     python tools/time_to_accuracy.py [RUNS]
 
-Both use the same tuned code and phase estimator. The paper's recipe gives its first stage the share of the time that
-ours does, never lowers its rate, and is scored every few minutes with the clock stopped.
+Both use the same tuned code and phase estimator. The paper's recipe gives its first stage a quarter of the time,
+never lowers its rate, and is scored every few minutes with the clock stopped.
 """
 
 import itertools
@@ -40,10 +40,10 @@ def main(runs: str | None = None) -> None:
     report("ours", phase + first + second, ours.joint.schedule.steps, stages[-1].model)
 
     torch.manual_seed(0)
-    left, first_share = PAPER_SECONDS - phase, first / (first + second)
+    first_seconds = (PAPER_SECONDS - phase) / 4
     recipe = replace(PAPER.large.reconstruction, width=ours.reconstruction.width)
     start = recipe.task(lab.device, people, stages[0].model)
-    spent = phase + run(Trainer(start, recipe.schedule, recipe.seed), itertools.count(), left * first_share)[0]
+    spent = phase + run(Trainer(start, recipe.schedule, recipe.seed), itertools.count(), first_seconds)[0]
 
     recipe = replace(PAPER.large.joint, channels=ours.joint.channels, strip_features=ours.joint.strip_features)
     trainer = Trainer(recipe.task(lab.device, people, start.model), recipe.schedule, recipe.seed)
