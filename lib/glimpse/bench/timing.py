@@ -24,7 +24,8 @@ from glimpse.devices import choose_device, describe_device, half_precision
 from glimpse.errors import GlimpseError
 from glimpse.tuning import SWITCH
 
-LEAST_ROUNDS, MOST_ROUNDS = 3, 25
+LEAST_ROUNDS, MOST_ROUNDS = 3, 15
+LEAST_SECONDS = 0.1  # a shorter job is repeated, or waking the threads would be much of its time
 SECONDS_A_JOB = 3.0  # rounds go on until they have taken this long
 
 
@@ -105,6 +106,8 @@ def _result(name: str, setting: Bench) -> Array:
 def _seconds(name: str, setting: Bench) -> float:
     job = _ready(name, setting)
     time.sleep(0.05)  # the other process's threads spin for a moment after their work
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
+    start, calls = time.perf_counter(), 0
+    while time.perf_counter() - start < LEAST_SECONDS:
+        job()
+        calls += 1
+    return (time.perf_counter() - start) / calls
