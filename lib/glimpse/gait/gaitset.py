@@ -29,7 +29,7 @@ def maximum(values: Tensor, dim: int) -> Tensor:
 def set_pool(maps: Tensor, sets: int) -> Tensor:
     """The maximum over each set's frames: (B × T, C, H, W) -> (B, C, H, W)."""
     if maps.is_contiguous():
-        return torch.unflatten(maps, 0, (sets, -1)).max(dim=1).values
+        return maximum(torch.unflatten(maps, 0, (sets, -1)), 1)
     pixels = maps.permute(0, 2, 3, 1)  # channels-last maps are read in the order in which they lie
     return maximum(torch.unflatten(pixels, 0, (sets, -1)), 1).permute(0, 3, 1, 2)
 
