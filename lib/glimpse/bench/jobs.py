@@ -19,7 +19,7 @@ from glimpse import face
 from glimpse.arrays import Array
 from glimpse.devices import half_precision, placed
 from glimpse.face.synthetic import Heads, write_heads
-from glimpse.face.tracks import open_tracks
+from glimpse.face.tracks import open_tracks, shrink
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.datasets.preparation import labelled, prepare, reference_cycle
 from glimpse.gait.datasets.synthetic import large
@@ -51,7 +51,7 @@ class Bench:
         heads = Heads(subjects=8, sequences=2, seed=1)
         tracks = open_tracks(heads.name, Stages(self.folder).get(heads.name, write_heads, heads)).tracks
         clips = [track.frames[first : first + frames] for first in range(16) for track in tracks]
-        small = [[cv2.resize(image, (size, size), interpolation=cv2.INTER_AREA) for image in clip] for clip in clips]
+        small = [shrink(clip, size) for clip in clips]
         return np.resize(np.array(small, np.float32) / 255, (count, frames, size, size))
 
     def network(self) -> PAGCRNet:
