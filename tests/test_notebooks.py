@@ -19,7 +19,7 @@ def test_a_committed_notebook_holds_a_whole_default_run_on_synthetic_data(path):
     (parameters,) = [cell for cell in code if any("parameters" in tag for tag in cell.metadata.get("tags", []))]
     values = {}
     exec(parameters.source, {}, values)
-    assert values == {"profile": DEFAULT_PROFILE, "data": None, "out": None, "runs": None, "device": None}
+    assert values == {"profile": DEFAULT_PROFILE, "retrain": False} | dict.fromkeys(["data", "out", "runs", "device"])
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert not [
         output
@@ -75,7 +75,7 @@ def test_every_row_is_measured_and_traceable(smoke_run):
     rows, runs = read_results(smoke_run / "out"), read_runs(smoke_run / "out")
     assert rows[["value", "low", "high"]].notna().all(axis=None)
     assert all(row.dataset in runs[row.run]["data"] for row in rows.itertuples())
-    assert rows.query("table == 'gait_table2'").groupby("dataset").size().tolist() == [10 * 2 * 2] * 3
+    assert rows.query("table == 'gait_table2'").groupby("dataset").size().tolist() == [12 * 2 * 2] * 3
     assert str(smoke_run.parent) not in (smoke_run / "out/run.json").read_text()
 
 
@@ -87,7 +87,7 @@ def test_no_method_of_the_gait_papers_tables_lacks_a_row(smoke_run):
             printed = {method: rank1 for method, (rank1, _) in published.scores(dataset, table).items()}
             assert dict(zip(mine.method, mine.paper, strict=True)) == printed
     curves = rows.query("table == 'gait_frames' and dataset == 'casia-b'").groupby("method").frames.agg(tuple)
-    assert curves.value_counts().to_dict() == {(1, 2, 3, 6, 12): 7, (30,): 1}
+    assert curves.value_counts().to_dict() == {(1, 2, 3, 6, 12): 8, (30,): 1}
 
 
 def test_real_pictures_and_the_report_of_what_was_skipped_go_under_runs(smoke_run):

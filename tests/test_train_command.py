@@ -6,7 +6,17 @@ from glimpse.gait.ablations import variants
 from glimpse.gait.profiles import SMOKE
 from glimpse.places import ABLATION_NAMES, RECIPE_NAMES
 
-KINDS = ("PhaseEstimator", "PAGCR", "PAGCRNet", "PAGCRNet", "GaitSet", "ITCNet")
+KINDS = (
+    "PhaseEstimator",
+    "PAGCR",
+    "PAGCRNet",
+    "PAGCRNet",
+    "GaitSet",
+    "ITCNet",
+    "PAGCRNet",
+    "StripNet",
+    "WhitenedStripNet",
+)
 
 
 @pytest.fixture(scope="module")

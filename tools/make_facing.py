@@ -5,7 +5,8 @@ from sklearn.linear_model import LogisticRegression
 
 from glimpse.gait.direction import FACING_FILE, asymmetry
 from glimpse.gait.silhouettes import normalise
-from glimpse.synthetic.walkers import Scene, random_person, random_walk
+from glimpse.synthetic.rooms import Scene, random_room
+from glimpse.synthetic.walkers import random_person, random_walk
 
 PEOPLE = 3000
 SCENE = Scene(
@@ -15,7 +16,7 @@ SCENE = Scene(
 
 def main() -> None:
     rng = np.random.default_rng(0)
-    walks = (random_walk(random_person(rng), SCENE, rng) for _ in range(PEOPLE))
+    walks = (random_walk(random_person(rng), random_room(SCENE, rng), rng) for _ in range(PEOPLE))
     silhouettes = np.stack([normalise(mask) for walk in walks for mask in walk.windows(np.arange(SCENE.frames))[0]])
     silhouettes[1::2] = silhouettes[1::2, :, ::-1]
     leftwards = np.arange(len(silhouettes)) % 2 == 0

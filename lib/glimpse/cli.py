@@ -31,6 +31,7 @@ def parser() -> argparse.ArgumentParser:
             "--data", metavar="DIR", help="real datasets, packed or not (default: data/, if it exists)"
         )
         command.add_argument("--runs", metavar="DIR", help="for the cache and the executed notebooks (default: runs/)")
+        command.add_argument("--retrain", action="store_true", help="train what the shipped weights stand in for")
     run.add_argument("--out", metavar="DIR", help="for figures and tables (default: figures/PROFILE/)")
     run.add_argument("--only", metavar="N", nargs="+", action="extend", help="notebooks by number, such as: 02 04")
     run.add_argument("--download", action="store_true", help="show ChokePoint's terms, and fetch it into --data")

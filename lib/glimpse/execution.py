@@ -17,7 +17,7 @@ from nbclient.exceptions import DeadKernelError
 from glimpse.errors import GlimpseError
 
 
-def execute(notebook: Path, executed: Path, parameters: Mapping[str, str | None]) -> None:
+def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) -> None:
     """Save the executed copy, with progress bars passed on to the terminal. A failure is named with its cell."""
     executed.parent.mkdir(parents=True, exist_ok=True)
     for name in ("papermill", "asyncio"):  # each would repeat an error or an interruption, with a traceback

@@ -29,8 +29,9 @@ class Lab(Workspace):
         out: Place = None,
         runs: Place = None,
         device: str | None = None,
+        retrain: bool = False,
     ) -> None:
-        super().__init__(profile, data, out, runs, device)
+        super().__init__(profile, data, out, runs, device, retrain)
         make_folder(self.places.out)
         lock = self.places.runs / "results.lock"
         self.results = Results(self.places.out, lock, name, profile, self.device, self.provenance)
@@ -38,6 +39,9 @@ class Lab(Workspace):
 
     def __repr__(self) -> str:
         return f"Lab(profile {self.profile.name!r}, on {self.device}, {'with' if self.places.data else 'no'} real data)"
+
+    def say(self, text: str) -> None:
+        print(text)
 
     def show(self, figure: Figure, name: str, *datasets: str, pictures: bool = False, quiet: bool = False) -> None:
         """Label a figure with its data and profile, save it, and display it unless it is to be `quiet`.

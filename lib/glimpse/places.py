@@ -9,8 +9,18 @@ from glimpse.errors import GlimpseError
 CHECKOUT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = CHECKOUT / "notebooks"
 PROFILE_NAMES = ("smoke", "quick", "standard", "paper")
-DEFAULT_PROFILE = "quick"
-RECIPE_NAMES = ("phase", "reconstruction", "joint", "fine-tune", "gaitset", "itcnet")
+DEFAULT_PROFILE = "standard"
+RECIPE_NAMES = (
+    "phase",
+    "reconstruction",
+    "joint",
+    "fine-tune",
+    "gaitset",
+    "itcnet",
+    "pa-gcrnet",
+    "stripnet",
+    "stripnet-fine-tune",
+)
 ABLATION_NAMES = (
     *("gaitset-30", "gaitset-1", "separate", "no-phase", "proposed", "true-phase"),
     *("direct", "second-seed", "weak-triplets", "strong-triplets"),

@@ -4,7 +4,7 @@ import io
 import re
 import weakref
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -38,7 +38,9 @@ COLOURS = {
     "GCRNet": GREEN,
     "PA-GCRNet (GT phase)": SKY,
     "Direct embedding": RED,
-    "ITCNet": RED,
+    "StripNet (cross-dataset)": SKY,
+    "StripNet (fine-tune)": RED,
+    "ITCNet": PINK,
     "NoTSR": GREY,
     "Morph": BROWN,
     "TSR": SKY,
@@ -117,6 +119,13 @@ def gar_far(scores: Mapping[str, Scores], axes: Axes | None = None, least_far: f
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axes.legend(title="EER")
     return _figure(axes)
+
+
+def beside_its_legend(curve: Callable[[Mapping[str, Scores], Axes], Figure], scores: Mapping[str, Scores]) -> Figure:
+    """A CMC or GAR-FAR plot of so many methods that their legend would hide the curves."""
+    figure = curve(scores, plt.subplots(figsize=(8.5, 4))[1])
+    sns.move_legend(figure.axes[0], "upper left", bbox_to_anchor=(1, 1))
+    return figure
 
 
 def training_curves(histories: Mapping[str, pd.DataFrame], terms: Mapping[str, str]) -> Figure:

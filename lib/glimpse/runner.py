@@ -30,7 +30,14 @@ def choose_notebooks(only: Sequence[str] | None) -> list[Path]:
 
 
 def run(
-    profile: str, data: Place, out: Place, runs: Place, only: Sequence[str] | None, download: bool, device: str | None
+    profile: str,
+    data: Place,
+    out: Place,
+    runs: Place,
+    only: Sequence[str] | None,
+    download: bool,
+    device: str | None,
+    retrain: bool,
 ) -> None:
     notebooks, chosen = choose_notebooks(only), choose_device(device)
     folder = data_folder(data)
@@ -49,10 +56,11 @@ def run(
         print(forecast(get_profile(profile).gait, gaits, chosen, stages), flush=True)
 
     folders = {name: str(path) if path else None for name, path in vars(places).items()}
+    parameters = {"profile": profile, **folders, "device": str(chosen), "retrain": retrain}
     executed = places.runs / profile / "notebooks"
     for notebook in notebooks:
         print(f"{notebook.stem} ...", flush=True)
         start = time.monotonic()
-        execute(notebook, executed / notebook.name, {"profile": profile, **folders, "device": str(chosen)})
+        execute(notebook, executed / notebook.name, parameters)
         print(f"{notebook.stem} took {time.monotonic() - start:.0f} s", flush=True)
     print(f"Figures and tables: {places.out}\nExecuted notebooks: {executed}")

@@ -1,7 +1,7 @@
 """How long a training lasts, and its learning rate at each step."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from glimpse.errors import GlimpseError
 
@@ -20,6 +20,10 @@ class Schedule:
     def __post_init__(self) -> None:
         if self.steps < 1 or self.validate_every < 1 or not self.rate >= 0:
             raise GlimpseError(f"a schedule needs at least one step and a rate that is not negative: {self}")
+
+    def scaled(self, factor: float) -> "Schedule":
+        """The same shape, so many times as long."""
+        return replace(self, steps=max(round(factor * self.steps), 1), slow_steps=round(factor * self.slow_steps))
 
     def rate_at(self, step: int) -> float:
         rate = self.rate * (0.1 if step >= self.steps - self.slow_steps else 1)

@@ -42,6 +42,8 @@ class Task:
     step: Callable[[np.random.Generator], Terms]
     validate: Callable[[], float] | None = None
     heaviest: nn.Module | None = None  # the module to compile, where that pays
+    weight_decay: float = 0.0
+    finish: Callable[[], None] | None = None  # whatever is done to the model after its last step
 
 
 def spread(features: Tensor) -> Tensor:
@@ -60,7 +62,7 @@ class Trainer:
         if task.heaviest is not None and schedule.steps >= WORTH_COMPILING and gains_from_compiling(device):
             task.heaviest.compile()
         groups = [{"params": [p for p in part.parameters() if p.requires_grad]} for part, _ in task.parts]
-        self.optimiser = torch.optim.Adam(groups, fused=is_tuned() or None)
+        self.optimiser = torch.optim.AdamW(groups, weight_decay=task.weight_decay, fused=is_tuned() or None)
         self.scaler = torch.GradScaler(device.type, enabled=half_precision(device) == torch.float16)
         self.forward = in_step(_Forward(task))
 
@@ -116,6 +118,8 @@ def fit(task: Task, schedule: Schedule, seed: int, checkpoint: Path, label: str)
                 checkpoints.save(checkpoint, *state, history)
                 saved = time.monotonic()
     task.model.eval()
+    if task.finish:
+        task.finish()
     return pd.DataFrame(history).rename_axis("step")
 
 

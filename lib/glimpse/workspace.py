@@ -1,5 +1,7 @@
 """What an experiment needs: a profile, a device, the data and the cache. None of it needs Jupyter."""
 
+import sys
+
 from glimpse.devices import choose_device
 from glimpse.distributed import own_device
 from glimpse.places import DEFAULT_PROFILE, Place, Places
@@ -9,7 +11,10 @@ from glimpse.stages import Stages
 
 
 class Workspace:
-    """Without `data`, only synthetic people are used. `out` and `runs` default to figures/<profile>/ and runs/."""
+    """Without `data`, only synthetic people are used. `out` and `runs` default to figures/<profile>/ and runs/.
+
+    With `retrain`, shipped weights never stand in for a training.
+    """
 
     def __init__(
         self,
@@ -18,9 +23,13 @@ class Workspace:
         out: Place = None,
         runs: Place = None,
         device: str | None = None,
+        retrain: bool = False,
     ) -> None:
-        self.profile = get_profile(profile)
+        self.profile, self.retrain = get_profile(profile), retrain
         self.device = own_device(choose_device(device))
         self.places = Places.resolve(profile, data, out, runs)
         self.stages = Stages(self.places.stages)
         self.provenance = Provenance(self.stages.seconds)
+
+    def say(self, text: str) -> None:
+        print(text, file=sys.stderr)

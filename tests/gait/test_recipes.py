@@ -119,6 +119,6 @@ def test_only_real_datasets_are_pre_trained_on_ou_mvlp(people):
 
 def test_the_forecast_counts_every_training(stages, monkeypatch):
     assert forecast(SMOKE, [], CPU, stages).startswith("Training from nothing will take about")
-    # On the large set 4, and 12 more for the ablations. On each of three small sets 5, and 7 for ITCNet.
+    # On the large set 5, and 12 more for the ablations. On each of three small sets 6, and 7 for ITCNet.
     monkeypatch.setattr("glimpse.gait.forecast.seconds_to_train", lambda *_: 1800)
-    assert "about 26.0 hours" in forecast(SMOKE, ["casia-b"], CPU, stages)
+    assert "about 28.0 hours" in forecast(SMOKE, ["casia-b"], CPU, stages)

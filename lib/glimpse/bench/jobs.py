@@ -27,6 +27,7 @@ from glimpse.gait.pagcr import PAGCR
 from glimpse.gait.pagcrnet import PAGCRNet
 from glimpse.gait.profiles import PAPER
 from glimpse.gait.recogniser import as_input
+from glimpse.gait.shipped import load_pretrained
 from glimpse.metrics import score
 from glimpse.places import DEFAULT_PROFILE
 from glimpse.profiles import get_profile
@@ -82,6 +83,11 @@ def train_step(bench: Bench) -> Work:
 
 def pair(bench: Bench) -> Work:
     model, frames = bench.network(), np.array(bench.walkers().frames[[0, 100]])
+    return partial(model.distances, frames[:1], frames[1:])
+
+
+def pretrained_pair(bench: Bench) -> Work:
+    model, frames = load_pretrained(device=bench.device), np.array(bench.walkers().frames[[0, 100]])
     return partial(model.distances, frames[:1], frames[1:])
 
 
@@ -155,6 +161,7 @@ class Job:
 JOBS = {
     "train-step": Job(train_step, 1e-4, in_half_precision=True),
     "pair": Job(pair, 1e-4),
+    "pretrained-pair": Job(pretrained_pair, 1e-4),
     "gallery": Job(gallery, 1e-4),
     "scoring": Job(scoring, 1e-4),
     "cycles": Job(cycles, 1e-3),

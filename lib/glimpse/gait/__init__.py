@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from glimpse.gait.models import load_model, save_model
     from glimpse.gait.reading import read_silhouettes
+    from glimpse.gait.shipped import load_pretrained
 
-__all__ = ["load_model", "read_silhouettes", "save_model"]
-_HOMES = {"load_model": "models", "read_silhouettes": "reading", "save_model": "models"}
+__all__ = ["load_model", "load_pretrained", "read_silhouettes", "save_model"]
+_HOMES = {"load_model": "models", "load_pretrained": "shipped", "read_silhouettes": "reading", "save_model": "models"}
 
 
 def __getattr__(name: str) -> object:

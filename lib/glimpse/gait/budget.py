@@ -26,6 +26,4 @@ def operations(recipe: Any, dataset: Dataset, *inputs: object) -> float:
 
 def within(budget: float, recipe: AnyRecipe, dataset: Dataset, *inputs: object) -> AnyRecipe:
     """The recipe, with as many steps as `budget` operations pay for."""
-    schedule, factor = recipe.schedule, budget / operations(recipe, dataset, *inputs)
-    steps, slow_steps = max(round(factor * schedule.steps), 1), round(factor * schedule.slow_steps)
-    return replace(recipe, schedule=replace(schedule, steps=steps, slow_steps=slow_steps))
+    return replace(recipe, schedule=recipe.schedule.scaled(budget / operations(recipe, dataset, *inputs)))

@@ -1,7 +1,6 @@
 """What a gait notebook asks for: datasets, trained models and scores, each from the cache if it is there."""
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,25 +9,21 @@ import pandas as pd
 import torch
 
 from glimpse.distributed import is_leader
+from glimpse.gait import shipped
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.datasets.layouts import find_sources
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.source import Source
 from glimpse.gait.datasets.synthetic import Population
 from glimpse.gait.evaluation import Method, recognition
+from glimpse.gait.lineage import Trained, Training
 from glimpse.gait.models import load_model, save_model
 from glimpse.gait.protocols import Protocol, Setting, one_frame
 from glimpse.gait.recipes import Recipe
 from glimpse.metrics import Scores
 from glimpse.training import fit
+from glimpse.weights import load_tensors
 from glimpse.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class Trained:
-    model: Any  # whichever the recipe makes
-    history: pd.DataFrame  # every term of the loss, at every step
-    path: Path  # of its weights
 
 
 def find_datasets(lab: Workspace) -> dict[str, Population | Source]:
@@ -48,12 +43,25 @@ def load(lab: Workspace, source: Population | Source) -> Dataset:
     return dataset
 
 
-def train(lab: Workspace, recipe: Recipe, dataset: Dataset, *inputs: object) -> Trained:
-    """Train on `dataset`. `inputs` are whatever else the recipe's `task` takes, such as a model to start from."""
-    folder = lab.stages.get(f"{recipe.label} on {dataset.name}", _train, recipe, lab.device, dataset, *inputs)
-    lab.provenance.seeds[folder.name] = recipe.seed
-    history = pd.read_csv(folder / "history.csv", index_col="step")
-    return Trained(load_model(folder / "model.safetensors", lab.device), history, folder / "model.safetensors")
+def train(lab: Workspace, recipe: Recipe, dataset: Dataset | Population, *inputs: object) -> Trained:
+    """Train on `dataset`. `inputs` are whatever else the recipe's `task` takes, such as a training to start from."""
+    return run(lab, Training(recipe, dataset, inputs))
+
+
+def run(lab: Workspace, training: Training) -> Trained:
+    """From the shipped weights if they are of just this training, or else from the cache, or else by training."""
+    recipe, label = training.recipe, f"{training.recipe.label} on {training.data.name}"
+    if not lab.retrain and (name := training.shipped_as()):
+        path, history = shipped.weights_file(name), pd.DataFrame(load_tensors(shipped.weights_file(name))[1]["history"])
+        if f"shipped/{name}" not in lab.provenance.seeds:
+            lab.say(f"{label}: using the shipped weights {name!r}, made by this recipe")
+        lab.provenance.seeds[f"shipped/{name}"] = recipe.seed
+    else:
+        inputs = (_made(lab, value) for value in (training.data, *training.inputs))
+        folder = lab.stages.get(label, _train, recipe, lab.device, *inputs)
+        path, history = folder / "model.safetensors", pd.read_csv(folder / "history.csv")
+        lab.provenance.seeds[folder.name] = recipe.seed
+    return Trained(load_model(path, lab.device), history.set_index("step"), path, training)
 
 
 def evaluate(
@@ -72,6 +80,20 @@ def pretraining_set(datasets: Mapping[str, Dataset], target: Dataset) -> Dataset
 def pretraining_name(names: Container[str], target: Dataset) -> str:
     """OU-MVLP, as in the paper, if it is there and `target` is real. Otherwise its stand-in."""
     return "ou-mvlp" if "ou-mvlp" in names and not target.is_synthetic else "synthetic-large"
+
+
+def _made(lab: Workspace, value: Any) -> Any:
+    """What a recipe's `task` is given: a model for each training, and a dataset for each population."""
+    match value:
+        case Training():
+            return run(lab, value).model
+        case Trained():
+            return value.model
+        case Population():
+            return load(lab, value)
+        case list():
+            return [_made(lab, item) for item in value]
+    return value
 
 
 def _train(folder: Path, recipe: Any, device: torch.device, dataset: Dataset, *inputs: object) -> None:

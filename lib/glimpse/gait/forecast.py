@@ -32,14 +32,15 @@ def forecast(profile: GaitProfile, real: Sequence[str], device: torch.device, st
         starts: dict[type, list[object]] = {ReconstructionRecipe: [estimator], JointRecipe: [reconstructor]}
         return sum(seconds_to_train(device, people, it, *starts.get(type(it), [])) for it in recipes)
 
-    large_set = seconds(profile.large, *vars(profile.large).values())
+    large_set = seconds(profile.large, *vars(profile.large).values(), profile.strips)
     known = list(vars(profile.large).values())
     for variant in ablations(profile, people).values():
         stages_of = [variant.reconstruction, variant.joint] if isinstance(variant, Plan) else [variant]
         new = next((stages_of[index:] for index, recipe in enumerate(stages_of) if recipe not in known), [])
         large_set, known = large_set + seconds(profile.ablation, *new), known + new
     fine_tune = replace(small.joint, schedule=profile.fine_tune.schedule)
-    small_set = seconds(small, *vars(small).values(), fine_tune, chain) + len(STEPS) * seconds(small, link)
+    strips = replace(profile.strips, schedule=profile.strip_fine_tune.schedule)
+    small_set = seconds(small, *vars(small).values(), fine_tune, strips, chain) + len(STEPS) * seconds(small, link)
     hours = sum(large_set if is_large(name) else small_set for name in names) / 3600
     length = f"{hours:.1f} hours" if hours < 48 else f"{hours / 24:,.0f} days"
     return f"Training from nothing will take about {length} on {device}. It can be interrupted and resumed."

@@ -8,14 +8,16 @@ import torch
 
 from glimpse.devices import placed
 from glimpse.errors import GlimpseError
+from glimpse.gait.adaptation import WhitenedStripNet
 from glimpse.gait.direct import DirectNet
 from glimpse.gait.gaitset import GaitSet
 from glimpse.gait.low_frame_rate.itcnet import ITCNet
 from glimpse.gait.pagcr import PAGCR, PhaseEstimator
 from glimpse.gait.pagcrnet import PAGCRNet
+from glimpse.gait.stripnet import StripNet
 from glimpse.weights import load_tensors, save_tensors
 
-Model: TypeAlias = PhaseEstimator | PAGCR | GaitSet | PAGCRNet | DirectNet | ITCNet
+Model: TypeAlias = PhaseEstimator | PAGCR | GaitSet | PAGCRNet | DirectNet | StripNet | WhitenedStripNet | ITCNet
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:

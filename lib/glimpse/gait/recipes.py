@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import add
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,6 +14,7 @@ from torch import Tensor, nn
 from glimpse.devices import mixed_precision, placed, sent
 from glimpse.distributed import gathered, share
 from glimpse.errors import GlimpseError
+from glimpse.gait.contrastive import TEMPERATURE, strip_contrastive_loss
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.direct import DirectNet
 from glimpse.gait.gaitset import GaitSet
@@ -21,6 +24,7 @@ from glimpse.gait.pagcrnet import PAGCRNet
 from glimpse.gait.recogniser import as_input, predict
 from glimpse.gait.sampling import Batch, Sampler
 from glimpse.gait.silhouettes import CYCLE_FRAMES
+from glimpse.gait.stripnet import StripNet
 from glimpse.schedule import Schedule
 from glimpse.training import Task, spread
 
@@ -112,7 +116,23 @@ class ReconstructionRecipe(Recipe):
 
 
 @dataclass(frozen=True, kw_only=True)
-class JointRecipe(Recipe):
+class TunableRecipe(Recipe):
+    """One that can start from a trained model, and keep it in mind of the people whom it was trained on."""
+
+    rehearsed_subjects: int = 0  # more subjects in each batch, from the dataset of the pre-training
+
+    def batches(self, dataset: Dataset, pretraining: Dataset | None) -> Callable[[np.random.Generator, slice], Batch]:
+        """A function of a generator, and of which frames of the true cycles are wanted."""
+        sources = [(Sampler(dataset), self.subjects)]
+        if self.rehearsed_subjects:
+            if pretraining is None:
+                raise GlimpseError("rehearsed_subjects needs the dataset of the pre-training")
+            sources.append((Sampler(pretraining), self.rehearsed_subjects))
+        return lambda rng, cycle: reduce(add, (it.draw(rng, count, self.samples, cycle=cycle) for it, count in sources))
+
+
+@dataclass(frozen=True, kw_only=True)
+class JointRecipe(TunableRecipe):
     """The second stage: PA-GCR and GaitSet together, under Eq. 11. Started from a PA-GCRNet, it is fine-tuning."""
 
     label = "PA-GCRNet"
@@ -123,7 +143,6 @@ class JointRecipe(Recipe):
     frame_step: int = 1
     loss: Loss = UnifiedLoss()
     keep_gaitset: bool = False  # when fine-tuning; the paper trains it anew
-    rehearsed_subjects: int = 0  # more subjects in each batch, from the dataset of the pre-training
 
     def task(
         self, device: torch.device, dataset: Dataset, start: PAGCR | PAGCRNet, pretraining: Dataset | None = None
@@ -140,10 +159,7 @@ class JointRecipe(Recipe):
             if not isinstance(start, PAGCRNet) or start.gaitset.settings != model.gaitset.settings:
                 raise GlimpseError("keep_gaitset needs a PA-GCRNet to start from, with this recipe's GaitSet widths")
             model.gaitset = deepcopy(start.gaitset)
-        if self.rehearsed_subjects and pretraining is None:
-            raise GlimpseError("rehearsed_subjects needs the dataset of the pre-training")
-        model, sampler = placed(model, device), Sampler(dataset)
-        rehearsal = Sampler(pretraining) if pretraining and self.rehearsed_subjects else None
+        model, draw = placed(model, device), self.batches(dataset, pretraining)
         if frozen := self.reconstructor_rate == 0:
             model.reconstructor.requires_grad_(False)
 
@@ -153,9 +169,7 @@ class JointRecipe(Recipe):
 
         def step(rng: np.random.Generator) -> dict[str, Tensor]:
             frames = _some_frames(rng, self.frame_step)
-            batch = sampler.draw(rng, self.subjects, self.samples, cycle=frames)
-            if rehearsal:
-                batch += rehearsal.draw(rng, self.rehearsed_subjects, self.samples, cycle=frames)
+            batch = draw(rng, frames)
             codes, cycles, features = self.outputs(lambda some: network(some, frames), batch, device)
             truth, subjects = as_input(batch.cycles, device), torch.from_numpy(batch.subjects)
             return {**self.loss(codes, cycles, truth, features, subjects), "spread": spread(features)}
@@ -197,6 +211,34 @@ class DirectRecipe(GaitSetRecipe):
     network = DirectNet
     frames: int = field(default=1, init=False)
     loss: Callable[[Tensor, Tensor, float], Tensor] = triplet_loss
+
+
+@dataclass(frozen=True, kw_only=True)
+class StripRecipe(TunableRecipe):
+    """StripNet, on single frames."""
+
+    label = "StripNet"
+    subjects: int = 32
+    samples: int = 2
+    channels: int = 32
+    strip_features: int = 32
+    temperature: float = TEMPERATURE
+    weight_decay: float = 0.05
+    loss: Callable[[Tensor, Tensor, float], Tensor] = strip_contrastive_loss
+
+    def task(self, device: torch.device, dataset: Dataset) -> Task:
+        return self.task_for(placed(StripNet(self.channels, self.strip_features), device), dataset)
+
+    def task_for(self, model: StripNet, dataset: Dataset, pretraining: Dataset | None = None) -> Task:
+        device, draw = model.strip_maps.device, self.batches(dataset, pretraining)
+
+        def step(rng: np.random.Generator) -> dict[str, Tensor]:
+            batch = draw(rng, slice(0))
+            (features,) = self.outputs(lambda some: [model(_images(some, device))], batch, device)
+            loss = self.loss(features, torch.from_numpy(batch.subjects), self.temperature)
+            return {"loss": loss, "spread": spread(features)}
+
+        return Task(model, [(model, 1.0)], step, heaviest=model, weight_decay=self.weight_decay)
 
 
 def _some_frames(rng: np.random.Generator, step: int) -> slice:

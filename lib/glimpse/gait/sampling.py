@@ -8,6 +8,7 @@ import pandas as pd
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
+from glimpse.gait.datasets.synthetic import ROOMMATES, Crowd
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Sampler:
         walks = dataset.with_cycles("train") if walks is None else walks
         self.dataset = dataset
         self.walks_of = [group.to_numpy() for group in walks.groupby("subject").groups.values()]
+        self.roommates = min(ROOMMATES if isinstance(dataset.origin, Crowd) else 1, len(self.walks_of))
         self.starts, self.lengths = dataset.walks.start.to_numpy(), dataset.walks.length.to_numpy()
         if len(self.walks_of) < 2:
             raise GlimpseError(f"{dataset.name}: too few training subjects with a whole gait cycle to train on")
@@ -48,7 +50,9 @@ class Sampler:
         self, rng: np.random.Generator, subjects: int, samples: int, frames: int = 1, cycle: slice = slice(0)
     ) -> Batch:
         """A subject's samples go round their walks, since telling two walks to be one person is the hard part."""
-        chosen = rng.choice(len(self.walks_of), min(subjects, len(self.walks_of)), replace=False)
+        rooms = len(self.walks_of) // self.roommates  # a crowd is drawn room by room
+        firsts = self.roommates * rng.choice(rooms, min(-(-subjects // self.roommates), rooms), replace=False)
+        chosen = np.add.outer(firsts, rng.permutation(self.roommates)).ravel()[:subjects]
         walks = np.concatenate([np.resize(rng.permutation(self.walks_of[subject]), samples) for subject in chosen])
         rows = self.starts[walks, None] + rng.integers(self.lengths[walks, None], size=(len(walks), frames))
         data = self.dataset

@@ -44,7 +44,7 @@ class BodyModel:
 
     def share(self, *parts: str) -> Array:
         """How much each vertex belongs to the named parts, of either side: (V,), from 0 to 1."""
-        weights: Array = self.skinning[:, [name.split()[-1] in parts for name in SEGMENTS]].sum(axis=1)
+        weights: Array = self.skinning @ np.array([name.split()[-1] in parts for name in SEGMENTS], np.float32)
         return weights
 
     def normals(self, vertices: Array) -> Array:

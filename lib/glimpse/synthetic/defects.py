@@ -1,4 +1,4 @@
-"""What background subtraction does to a true outline: ragged edges, shadows, holes and lost pieces."""
+"""What background subtraction does to a walker: it loses whatever matches the wall, and adds noise and shadows."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -7,55 +7,64 @@ import cv2
 import numpy as np
 
 from glimpse.arrays import Array, Pixels
+from glimpse.synthetic.raster import EMPTY
 
-NOISE_SIZE = 512
+NOISE_SIZE = 640
+LEAST_KEPT = 0.4  # of the body; a dataset would not keep a frame with less
 
 
 @dataclass(frozen=True)
-class Defects:
-    """The faults of one walk. They depend on what is behind the walker, so they last for several frames."""
+class Segmenter:
+    """One room's faults."""
 
+    contrast: float  # the least difference of tone between walker and wall that it sees
     roughness: float
     threshold: float  # a low one fattens the mask
     shadow: float  # the chance of one, in each frame
-    blind_spots: Array  # (N, 4): metres along the path, share of the height, and half the size in both
+    holes: float  # how many a frame has on average, besides those that the wall explains
+    brush: int  # pixels; datasets clean their masks with square ones, which leaves them blocky
 
-    def spoil(self, outline: Array, position: float, rng: np.random.Generator) -> Pixels:
-        """A mask of a walker who is `position` metres along the path, from their exact outline (float, 0 or 1)."""
-        rows, columns = outline.shape
-        left, top, width, height = cv2.boundingRect(outline.astype(np.uint8))
+    def mask(self, tones: Array, wall: Array, rng: np.random.Generator) -> Pixels:
+        """From the walker's picture and what is behind them, both (H, W)."""
+        (rows, columns), body = tones.shape, tones != EMPTY
         y, x = rng.integers(NOISE_SIZE - rows), rng.integers(NOISE_SIZE - columns)
         grain, blotches = _noise()[:, y : y + rows, x : x + columns]
-        soft = cv2.GaussianBlur(outline, (7, 7), 1.2)
+        change = np.abs(tones - wall) + 0.03 * blotches
+        evidence = body * np.clip(change * (0.5 / max(self.contrast, 1e-6)), 0, 1) * (0.8 + 0.4 * change)
+        soft = cv2.GaussianBlur(evidence, (5, 5), 1)
         mask: Pixels = ((soft + self.roughness * grain > self.threshold) & (soft > 0.03)).astype(np.uint8)
 
+        left, top, width, height = cv2.boundingRect(body.view(np.uint8))
         if rng.random() < self.shadow:
-            sole = top + height - 2
-            centre = int(rng.choice(np.flatnonzero(outline[sole - 1 :].any(axis=0))) + rng.integers(-4, 5))
-            cv2.ellipse(mask, (centre, sole), (int(rng.integers(3, 10)), int(rng.integers(1, 3))), 0, 0, 360, 1, -1)
-        for along, level, half_length, half_height in self.blind_spots:
-            if abs(along - position) < half_length + 0.3:
-                to_pixels = height / 1.7
-                column, row = left + width / 2 + (position - along) * to_pixels, top + (1 - level) * height
-                spot = _span(row, half_height * height), _span(column, half_length * to_pixels)
-                mask[spot] &= blotches[spot] > 0.3
-        # Datasets clean their masks with square brushes, which leaves them blocky.
-        return np.asarray(cv2.morphologyEx(mask * np.uint8(255), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)))
+            sole = top + height - 1
+            foot = rng.choice(np.flatnonzero(body[sole - 4 :].any(axis=0)))
+            centre = foot + np.sign(left + width / 2 - foot) * rng.uniform(-2, 8), sole - rng.integers(3)
+            axes = int(rng.integers(3, 12)), int(rng.integers(1, 3))
+            cv2.ellipse(mask, (int(centre[0]), int(centre[1])), axes, 0, 0, 360, 1, -1)
+        for _ in range(rng.poisson(self.holes)):
+            middle = top + rng.uniform(0, 0.8) * height, left + width / 2 + rng.normal(0, 8)
+            hole = tuple(_span(at, rng.uniform(2, 10)) for at in middle)
+            mask[hole] &= blotches[hole] > 0.5
+        brush = np.ones((self.brush, self.brush), np.uint8)
+        mask = np.asarray(cv2.morphologyEx(cv2.morphologyEx(mask, cv2.MORPH_OPEN, brush), cv2.MORPH_CLOSE, brush))
+        return np.uint8(255) * (mask if np.count_nonzero(mask) >= LEAST_KEPT * np.count_nonzero(body) else body)
 
 
-def random_defects(severity: float, path: float, rng: np.random.Generator) -> Defects:
-    """Faults along `path` metres either side of the camera. Severity 0 has none, and 1 is about CASIA-B's."""
-    severity *= float(np.exp(rng.normal(0, 0.35)))
-    spots = rng.poisson(0.9 * severity * (2 * path + 1))
-    levels = np.where(rng.random(spots) < 0.3, rng.uniform(0.84, 0.96, spots), rng.uniform(0.4, 0.85, spots))
-    along = rng.uniform(-path - 0.5, path + 0.5, spots)
-    sizes = rng.uniform(0.03, 0.14, spots), rng.uniform(0.02, 0.08, spots)
-    threshold = float(np.clip(rng.normal(0.42, 0.05 * severity), 0.15, 0.6))
-    return Defects(0.1 * min(severity, 2), threshold, 0.3 * severity, np.column_stack([along, levels, *sizes]))
+def random_segmenter(severity: float, rng: np.random.Generator) -> Segmenter:
+    """Severity 0 loses nothing of the walker, and 1 is about CASIA-B's."""
+    severity *= float(np.exp(rng.normal(0, 0.45)))
+    return Segmenter(
+        contrast=0.06 * severity,
+        roughness=rng.uniform(0.02, 0.08),
+        threshold=rng.uniform(0.3, 0.5),
+        shadow=rng.uniform(0, 0.7),
+        holes=0.15 * severity,
+        brush=int(rng.choice([1, 2, 3, 3])),
+    )
 
 
 def _span(centre: float, half: float) -> slice:
-    return slice(max(int(centre - half), 0), max(int(centre + half) + 1, 0))
+    return slice(max(int(centre - half), 0), max(int(centre + half), 0))
 
 
 @cache
@@ -63,6 +72,6 @@ def _noise() -> Array:
     """Two fixed fields of unit variance, fine and coarse, of which each frame takes a random window."""
     white = np.random.default_rng(0).standard_normal((3, NOISE_SIZE, NOISE_SIZE), np.float32)
     fine, medium, coarse = (cv2.GaussianBlur(field, (0, 0), s) * s for field, s in zip(white, (1, 2.5, 6), strict=True))
-    fields = np.stack([fine + medium + 0.6 * coarse, medium])
+    fields = np.stack([fine + 0.7 * medium + 0.3 * coarse, medium + 0.5 * (fine + coarse)])
     unit: Array = fields / fields.std(axis=(1, 2), keepdims=True)
     return unit

@@ -4,23 +4,26 @@ Phase 0 is the left heel striking the ground. Angles are in degrees.
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from glimpse.arrays import Array
 from glimpse.synthetic.body import PARENTS, SEGMENTS, Body, body_model
+from glimpse.synthetic.clothes import FOLDS, Figure
 
 # An average adult's left side at each tenth of a cycle. Thigh and shoulder are forward of the vertical.
 LIMB_CURVES = {
-    "thigh": (22, 19, 10, 0, -9, -16, -9, 9, 22, 25),
-    "knee": (4, 16, 15, 8, 5, 12, 36, 60, 52, 18),
-    "ankle": (0, -4, 4, 8, 10, 8, -13, -10, 0, 1),
-    "shoulder": (-18, -15, -8, 1, 8, 10, 7, 0, -8, -15),
-    "elbow": (16, 15, 18, 24, 32, 37, 34, 27, 21, 18),
+    "thigh": (25, 24, 16, 2, -9, -14, -5, 14, 25, 25),
+    "knee": (-2, 13, 16, 9, 4, 13, 40, 62, 50, 9),
+    "ankle": (-8, -10, 1, 9, 14, 13, -9, -9, -1, -3),
+    "shoulder": (-14, -13, -7, 1, 9, 12, 9, 1, -7, -12),
+    "elbow": (12, 10, 13, 20, 30, 35, 30, 22, 17, 13),
 }
 HARMONICS = np.arange(5)
 SPINE = ("pelvis", "waist", "chest", "neck", "head")
-DRIFT_WAVES = 3
+DRIFT_WAVES = (0.13, 0.31, 0.59)  # a cycle
+CLOTH_WAVES = (1, 2, 0.1, 0.7, 1.6)  # a cycle; the first two are the same on every walk
 
 
 @dataclass(frozen=True)
@@ -28,48 +31,59 @@ class Gait:
     limbs: Array  # (side, curve, harmonic), complex
     stoop: Array  # (5,): how far each part of the spine leans forward of the one below it
     twist: float  # the shoulders' turn about the vertical at heel strike
+    nod: complex  # the spine's rocking, once a step
     arm_spread: float  # sideways, as a slope
     toe_out: float
     cycle_seconds: float
+    cloth: Array  # (wave, fold), complex
     drift: Array  # (wave, 15), complex: slow wandering of the 10 limb angles and the spine, so that no two cycles agree
+    glance: float = 0.0  # the head's turn to the left
 
-    def with_variation(self, rng: np.random.Generator, amount: float = 1.0) -> "Gait":
+    def with_variation(self, rng: np.random.Generator) -> "Gait":
         """The same person on another occasion."""
         limbs = self.limbs.copy()
-        limbs[..., 1:] *= np.exp(amount * rng.normal(0, [0.055, 0.04, 0.08, 0.22, 0.24]))[:, None]
-        limbs[..., 0] += amount * rng.normal(0, [0.8, 1.2, 1.2, 2, 4], (2, 5))
-        wander = np.array([0.4, 0.6, 0.8, 1.2, 1.5] * 2 + [0.3, 0.3, 0.3, 1, 1.8])
+        limbs[..., 1:] *= np.exp(rng.normal(0, [0.045, 0.03, 0.08, 0.22, 0.24]))[:, None]
+        limbs[..., 0] += rng.normal(0, [0.6, 1, 1.2, 2, 4], (2, 5))
+        limbs[:, :3] += _complex_normal(rng, (2, 3, 5)) * np.outer([1.3, 2.1, 3.3], 1 / np.maximum(HARMONICS, 1))
+        if rng.random() < 0.02:  # a hand raised
+            limbs[rng.integers(2), 4, 0] += rng.uniform(20, 90)
+        wander = np.array([0.5, 0.75, 1, 1.5, 2.2] * 2 + [0.3, 0.3, 0.3, 1, 2.2])
         return replace(
             self,
             limbs=limbs,
-            stoop=self.stoop + amount * rng.normal(0, [0.5, 0.7, 0.9, 2.5, 4.5]),
-            cycle_seconds=self.cycle_seconds * float(np.exp(amount * rng.normal(0, 0.02))),
-            drift=amount * wander * _complex_normal(rng, (DRIFT_WAVES, 15)),
+            stoop=self.stoop + rng.normal(0, [0.4, 0.5, 0.8, 2, 4.5]),
+            cycle_seconds=self.cycle_seconds * float(np.exp(rng.normal(0, 0.02))),
+            cloth=np.concatenate([self.cloth[:2], 0.7 * _complex_normal(rng, (3, FOLDS))]),
+            drift=wander * _complex_normal(rng, self.drift.shape),
+            glance=rng.laplace(0, 8),
         )
 
 
 def random_gait(rng: np.random.Generator) -> Gait:
     average = np.fft.rfft(list(LIMB_CURVES.values()))[:, HARMONICS] / 10 * np.where(HARMONICS, 2, 1)
-    stride, knee, ankle, swing, elbow = np.exp(rng.normal([0.04, -0.03, 0, -0.15, -0.1], [0.1, 0.07, 0.2, 0.32, 0.3]))
+    stride, knee, ankle, swing, elbow = np.exp(rng.normal(0, [0.07, 0.05, 0.15, 0.32, 0.25]))
     curves = average * np.where(HARMONICS, np.array([stride, knee, ankle, swing, swing * elbow])[:, None], 1)
-    curves[:, 0] += rng.normal([1, -3, 0, 1, -8], [2, 2.5, 3, 3.5, 5])
-    curves[:, 1:] += _complex_normal(rng, (5, 4)) * np.array([1, 1.6, 1.3, 1, 1.3])[:, None] / HARMONICS[1:]
+    curves[:, 0] += rng.normal(0, [1.3, 2, 2.2, 3.5, 5])
+    curves[:, 1:] += _complex_normal(rng, (5, 4)) * np.array([0.7, 1.1, 1.1, 1, 1.3])[:, None] / HARMONICS[1:]
     limbs = np.stack([curves, curves])
-    limbs[1, 3:, 1:] *= np.exp(rng.normal(0, 0.25))  # one arm swings more than the other
+    limbs[:, 3:, 1:] *= np.exp(rng.normal(0, 0.22, (2, 1, 1)))  # one arm swings more than the other
+    limbs[:, :3, :3] += 0.4 * _complex_normal(rng, (2, 3, 3))  # and the legs differ a little
     steps_a_minute = np.clip(rng.normal(119, 7), 98, 140)
     return Gait(
         limbs,
-        stoop=rng.normal([-2, -1, 4, 7, -5], [2, 2.5, 3, 6, 6]),
-        twist=float(swing * rng.uniform(2, 7)),
+        stoop=rng.normal([-1, -1, 4, 4, -5], [2, 2.5, 3, 5, 6]),
+        twist=float(swing * rng.uniform(2, 8)),
+        nod=rng.uniform(0, 1.5) * np.exp(1j * rng.normal(0, 0.8)),
         arm_spread=rng.uniform(0.08, 0.22),
-        toe_out=rng.normal(0, 5),
+        toe_out=rng.normal(3, 6),
         cycle_seconds=float(120 / steps_a_minute),
-        drift=np.zeros((DRIFT_WAVES, 15), complex),
+        cloth=0.6 * _complex_normal(rng, (len(CLOTH_WAVES), FOLDS)),
+        drift=np.zeros((len(DRIFT_WAVES), 15), complex),
     )
 
 
-def pose(body: Body, gait: Gait, phases: Array) -> Array:
-    """The body's vertices at each unwrapped phase, with the lower foot on the ground: (T, 3, V)."""
+def pose(body: Figure, gait: Gait, phases: Array) -> Array:
+    """The body's vertices at each unwrapped phase, standing on the ground: (T, 3, V)."""
     turns = _segment_rotations(body, gait, phases)
     places = {"pelvis": np.zeros((len(phases), 3))}
     for name, parent in PARENTS.items():
@@ -77,29 +91,51 @@ def pose(body: Body, gait: Gait, phases: Array) -> Array:
             places[name] = places[parent] + turns[parent] @ (body.joints[name] - body.joints[parent])
     affine = [np.dstack([turns[name], places[name] - turns[name] @ body.joints[name]]) for name in SEGMENTS]
     # Linear blend skinning of every frame, as one product: (T, 3, segments × 4) @ (segments × 4, V).
-    homogeneous = np.pad(body.vertices, ((0, 0), (0, 1)), constant_values=1)
-    weighted = np.einsum("vs,vk->skv", body_model().skinning, homogeneous).reshape(-1, len(homogeneous))
+    homogeneous = np.vstack([body.vertices.T, np.ones(len(body.vertices), np.float32)])
+    weighted = (np.ascontiguousarray(body_model().skinning.T)[:, None] * homogeneous).reshape(-1, len(body.vertices))
     vertices: Array = np.concatenate(affine, axis=2, dtype=np.float32) @ weighted
-    vertices[:, 2] -= vertices[:, 2].min(axis=1, keepdims=True)
+    vertices[:, 0] += (np.exp(1j * np.outer(phases, CLOTH_WAVES)) @ gait.cloth).real.astype(np.float32) @ body.folds
+    vertices[:, 2] = _grounded(vertices[:, 2], phases)
     return vertices
+
+
+def _grounded(heights: Array, phases: Array) -> Array:
+    """The lower foot on the floor, the other too while it bears weight, and the toes bent where they meet it."""
+    soles, legs = _soles_and_legs()
+    lowest = np.stack([heights[:, sole].min(axis=1) for sole in soles], axis=1)  # (T, side)
+    floor = lowest.min(axis=1, keepdims=True)
+    bears_weight = np.clip((np.cos(phases[:, None] + [0, np.pi] - 1.7) + 0.4) / 0.3, 0, 1)
+    stretch = (bears_weight * (lowest - floor).clip(max=0.04)).astype(np.float32) @ legs
+    grounded: Array = np.maximum(heights - floor - stretch, 0)
+    return grounded
+
+
+@cache
+def _soles_and_legs() -> tuple[list[Array], Array]:
+    """For each side, the foot's vertices behind its toes, and how far down the leg each vertex is."""
+    model = body_model()
+    forward, sideways, height = model.mean[: len(model.skinning)].T
+    sides = np.stack([sideways > 0, sideways < 0])
+    soles = [np.flatnonzero(side & (model.share("foot") > 0.5) & (forward < 0.15)) for side in sides]
+    return soles, (sides * model.share("thigh", "shin", "foot") * np.clip(-height / 0.7, 0, 1)).astype(np.float32)
 
 
 def _segment_rotations(body: Body, gait: Gait, phases: Array) -> dict[str, Array]:
     """Each segment's rotation from the standing pose, in the world's axes: (T, 3, 3)."""
-    slow = np.exp(1j * np.outer(phases, np.array([0.13, 0.31, 0.59])))
+    slow = np.exp(1j * np.outer(phases, DRIFT_WAVES))
     drift = (slow @ gait.drift).real.T  # (15, T)
-    lean = np.cumsum(gait.stoop[:, None] + drift[10:], axis=0) + 0.7 * np.cos(2 * phases)
+    lean = np.cumsum(gait.stoop[:, None] + drift[10:], axis=0) + (gait.nod * np.exp(2j * phases)).real
     twist = gait.twist * np.cos(phases)
     turns = {
-        name: _about(2, share * twist) @ _about(1, angle)
-        for name, angle, share in zip(SPINE, lean, (-0.8, 0, 1, 0.5, 0), strict=True)
+        name: _about(2, twists * twist + glances * gait.glance) @ _about(1, angle)
+        for name, angle, twists, glances in zip(SPINE, lean, (-0.8, 0, 1, 0.5, 0), (0, 0, 0.05, 0.3, 1), strict=True)
     }
     for index, (side, outward) in enumerate((("left", 1), ("right", -1))):
         waves = np.exp(1j * np.outer(HARMONICS, phases + index * np.pi))
         thigh, knee, ankle, shoulder, elbow = (gait.limbs[index] @ waves).real + drift[5 * index : 5 * index + 5]
         for part, tip, forward, sideways in (
-            ("thigh", "shin", thigh + 1.5, -0.03),
-            ("shin", "foot", thigh - knee - 3, -0.03),
+            ("thigh", "shin", thigh + 1.5, -0.05),
+            ("shin", "foot", thigh - knee - 3, -0.05),
             ("arm", "forearm", shoulder, gait.arm_spread),
             ("forearm", "hand", shoulder + elbow, gait.arm_spread / 2),
         ):

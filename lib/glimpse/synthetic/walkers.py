@@ -6,34 +6,19 @@ import cv2
 import numpy as np
 
 from glimpse.arrays import Array, Pixels
-from glimpse.synthetic.body import Body, body_model, random_body
-from glimpse.synthetic.clothes import dress
-from glimpse.synthetic.defects import Defects, random_defects
+from glimpse.synthetic.body import random_body
+from glimpse.synthetic.clothes import Figure, dress
 from glimpse.synthetic.motion import Gait, pose, random_gait
-from glimpse.synthetic.raster import fill_mesh
+from glimpse.synthetic.raster import EMPTY, paint_mesh
+from glimpse.synthetic.rooms import IMAGE, Room, Scene
 
-IMAGE = (240, 384)  # rows and columns of the camera's picture
-WINDOW = (176, 128)  # the part of it that follows the walker
+MARGIN = (12, 6)  # columns and rows round the walker
 STRIDE = 1.35  # metres a cycle
 
 
 @dataclass(frozen=True)
-class Scene:
-    """Where people are filmed. Each walk draws its own value from every range."""
-
-    frames: int
-    fps: float
-    distance: tuple[float, float]  # metres from the camera to the path
-    camera_height: tuple[float, float]  # metres
-    stature: tuple[float, float]  # pixels, of someone 1.75 m tall
-    off_centre: float  # how many metres from the camera's axis the middle of a walk may be
-    severity: float  # of the masks' defects
-    treadmill: bool = False
-
-
-@dataclass(frozen=True)
 class Person:
-    body: Body
+    body: Figure
     gait: Gait
 
 
@@ -42,15 +27,16 @@ class Walk:
     """One person crossing the picture once, to the left. Times are in frames, and may be fractions."""
 
     person: Person
-    scene: Scene
+    room: Room
     first_phase: float
     middle: float  # metres along the path
-    heading: float  # radians off the path
-    distance: float
-    camera_height: float
-    stature: float
-    defects: Defects
+    lane: float  # metres beyond it
+    veer: float  # radians off it
     seed: int
+
+    @property
+    def scene(self) -> Scene:
+        return self.room.scene
 
     @property
     def period(self) -> float:
@@ -66,17 +52,21 @@ class Walk:
         return start + ahead * self.period
 
     def windows(self, times: Array, exact: bool = False) -> tuple[Pixels, Array]:
-        """Masks of the window round the walker, (T, *WINDOW), and its top left corner in the picture, (T, 2)."""
-        speed = 0 if self.scene.treadmill else STRIDE / self.period
+        """Masks of a window round the walker, (T, H, W), and its top left corner in the picture, (T, 2)."""
+        speed, body = 0 if self.scene.treadmill else STRIDE / self.period, self.person.body
         positions = self.middle + speed * (times - (self.scene.frames - 1) / 2)
-        points = self._project(pose(self.person.body, self.person.gait, self.phases(times)), positions)
-        corners = np.rint((points.min(axis=2) + points.max(axis=2) - WINDOW[::-1]) / 2).astype(int)
+        points = self.room.project(pose(body, self.person.gait, self.phases(times)), positions, self.lane, self.veer)
+        corners = points[:, :2].min(axis=2).astype(int) - MARGIN
+        points[:, :2] -= corners[..., None]
+        sizes = points[:, :2].max(axis=2).astype(int) + MARGIN
         rng = np.random.default_rng(self.seed)
-        masks = np.empty((len(times), *WINDOW), np.uint8)
-        for index, position in enumerate(positions):
-            outline = np.zeros(WINDOW, np.float32)
-            fill_mesh(points[index] - corners[index, :, None].astype(np.float32), body_model().triangles, outline)
-            masks[index] = 255 * outline if exact else self.defects.spoil(outline, position, rng)
+        masks = np.zeros((len(times), *sizes.max(axis=0)[::-1]), np.uint8)
+        for mask, seen, position, (columns, rows) in zip(masks, points, positions, sizes, strict=True):
+            tones = paint_mesh(seen, body.triangles, body.tones, (rows, columns))
+            if exact:
+                mask[:rows, :columns] = np.uint8(255) * (tones != EMPTY)
+            else:
+                mask[:rows, :columns] = self.room.segmenter.mask(tones, self.room.behind(position, tones.shape), rng)
         return masks, corners
 
     def masks(self, exact: bool = False) -> Pixels:
@@ -95,34 +85,18 @@ class Walk:
         frames = (np.where(mask[..., None], cloth, wall) for mask in self.masks(exact=True))
         return np.stack([(frame + rng.normal(0, 9, frame.shape)).clip(0, 255).astype(np.uint8) for frame in frames])
 
-    def _project(self, vertices: Array, positions: Array) -> Array:
-        """Perspective, from a camera on the walker's left that is tilted towards the waist: (T, 3, V) -> (T, 2, V)."""
-        tilt = np.arctan2(self.camera_height - 0.9, self.distance)
-        camera = np.array([[-1, 0, 0], [0, np.sin(tilt), -np.cos(tilt)], [0, -np.cos(tilt), -np.sin(tilt)]])
-        cos, sin = np.cos(self.heading), np.sin(self.heading)
-        turn = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
-        origins = np.outer(positions, turn[:, 0]) - [0, self.distance, self.camera_height]
-        seen = (camera @ turn).astype(np.float32) @ vertices + (origins @ camera.T).astype(np.float32)[..., None]
-        focal = np.float32(self.stature * self.distance / 1.75)
-        points: Array = focal * seen[:, :2] / seen[:, 2:] + np.array(IMAGE[::-1], np.float32)[:, None] / 2
-        return points
-
 
 def random_person(rng: np.random.Generator) -> Person:
     return Person(dress(random_body(rng), rng), random_gait(rng))
 
 
-def random_walk(person: Person, scene: Scene, rng: np.random.Generator) -> Walk:
-    path = 0 if scene.treadmill else scene.off_centre + STRIDE * scene.frames / scene.fps / 2
+def random_walk(person: Person, room: Room, rng: np.random.Generator) -> Walk:
     return Walk(
         Person(person.body, person.gait.with_variation(rng)),
-        scene,
+        room,
         first_phase=rng.uniform(0, 2 * np.pi),
-        middle=rng.uniform(-scene.off_centre, scene.off_centre),
-        heading=rng.normal(0, 0.035),
-        distance=rng.uniform(*scene.distance),
-        camera_height=rng.uniform(*scene.camera_height),
-        stature=rng.uniform(*scene.stature),
-        defects=random_defects(scene.severity, path, rng),
+        middle=rng.uniform(-room.scene.off_centre, room.scene.off_centre),
+        lane=rng.normal(0, 0.1),
+        veer=rng.normal(0, 0.025),
         seed=int(rng.integers(2**31)),
     )

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -38,6 +38,7 @@ class Dataset:
     phases: Array  # (N,); NaN in a walk with no cycle
     cycles: Pixels  # (walks, 25, 64, 64), by the index of `walks`; blank where its period is NaN
     skipped: pd.DataFrame  # what, why
+    origin: object = field(default=None, init=False)  # the population that it is; a changed copy has none
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}: {self.describe()})"
@@ -86,7 +87,7 @@ def write_dataset(folder: Path, walks: Iterable[PreparedWalk], skipped: Sequence
     (folder / "walks.json").write_text(json.dumps({"walks": table, "skipped": report}))
 
 
-def open_dataset(name: str, folder: Path) -> Dataset:
+def open_dataset(name: str, folder: Path, origin: object = None) -> Dataset:
     stored = json.loads((folder / "walks.json").read_text())
     walks = pd.DataFrame(stored["walks"], columns=["subject", "walk", "role", "fps", "period", "length"])
     walks["start"] = walks.length.cumsum() - walks.length
@@ -94,4 +95,6 @@ def open_dataset(name: str, folder: Path) -> Dataset:
     cycles = np.memmap(folder / "cycles.u8", np.uint8, "r", shape=(len(walks), CYCLE_FRAMES, SIZE, SIZE))
     with np.load(folder / "labels.npz") as labels:
         skipped = pd.DataFrame(stored["skipped"], columns=["what", "why"])
-        return Dataset(name, walks, frames, labels["times"], labels["phases"], cycles, skipped)
+        dataset = Dataset(name, walks, frames, labels["times"], labels["phases"], cycles, skipped)
+    object.__setattr__(dataset, "origin", origin)
+    return dataset

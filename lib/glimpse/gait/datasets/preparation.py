@@ -24,7 +24,7 @@ REFERENCE_PEOPLE = 12
 def prepare(source: Source | Population, stages: Stages) -> Dataset:
     """The dataset ready to train on and to score, from the cache if it is there."""
     if isinstance(source, Population):
-        return open_dataset(source.name, stages.get(source.name, write_population, source))
+        return open_dataset(source.name, stages.get(source.name, write_population, source), source)
     bare = open_dataset(source.name, stages.get(f"{source.name} silhouettes", _write_silhouettes, source))
     return open_dataset(source.name, stages.get(f"{source.name} cycles", _write_cycles, bare))
 

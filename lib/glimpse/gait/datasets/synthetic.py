@@ -1,8 +1,7 @@
-"""Three sets of synthetic walkers that stand in for the paper's three datasets."""
+"""Synthetic walkers as datasets: three that stand in for the paper's, and a crowd to pre-train on."""
 
 import zlib
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -12,12 +11,15 @@ from glimpse.arrays import Array, Pixels
 from glimpse.gait.datasets.dataset import PreparedWalk, Role, write_dataset
 from glimpse.gait.silhouettes import CYCLE_FRAMES, normalise
 from glimpse.progress import parallel
-from glimpse.synthetic.walkers import Person, Scene, Walk, random_person, random_walk
+from glimpse.synthetic.rooms import Room, Scene, random_room
+from glimpse.synthetic.walkers import STRIDE, Person, Walk, random_person, random_walk
 
 # Frames, frames a second; ranges of distance, camera height and stature; metres off centre; severity of the faults.
-OPEN_HALL = Scene(30, 25, (4.0, 7.0), (0.9, 2.0), (90, 130), 1.6, 0.8)
-CORRIDOR = Scene(60, 25, (4.5, 5.0), (2.2, 2.4), (90, 100), 0.2, 1.5)
-TREADMILL = Scene(360, 60, (5.0, 5.1), (1.1, 1.2), (124, 128), 0.1, 0.4, treadmill=True)
+OPEN_HALL = Scene(30, 25, (4.0, 7.0), (0.9, 2.0), (90, 140), 1.6, 0.4)
+CORRIDOR = Scene(60, 25, (4.5, 5.0), (2.0, 2.2), (100, 110), 0.2, 1.0)
+TREADMILL = Scene(360, 60, (5.0, 5.1), (1.1, 1.2), (124, 128), 0.1, 0.2, treadmill=True)
+ANYWHERE = Scene(25, 25, (3.8, 8.8), (0.8, 2.6), (90, 155), 0.0, 1.0, askew=1.0)
+ROOMMATES = 16  # people of a crowd who are filmed in one room
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,33 @@ class Population:
     test: int
     walks: int  # of each person; a test subject's first is their gallery entry
     seed: int = 0
+    one_room: bool = False  # or another for every walk
 
     def film(self, index: int) -> list[Walk]:
         """One person's walks. Test subjects come first, so they stay the same when more training people are added."""
-        rng = np.random.default_rng([self.seed, zlib.crc32(self.name.encode()), index])
-        person = random_person(rng)
-        return [random_walk(person, self.scene, rng) for _ in range(self.walks)]
+        rng = self.generator(index)
+        person = self.person(rng)
+        return [random_walk(person, self.room(index, rng), rng) for _ in range(self.walks)]
+
+    def generator(self, *place: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, zlib.crc32(self.name.encode()), *place])
+
+    def person(self, rng: np.random.Generator) -> Person:
+        return random_person(rng)
+
+    def room(self, index: int, rng: np.random.Generator) -> Room:
+        return random_room(self.scene, self.generator(0, 1) if self.one_room else rng)
+
+    def prepared(self, index: int) -> list[PreparedWalk]:
+        """The true phases are known here, so the cycle is drawn at them and needs no interpolation."""
+        prepared, times = [], np.arange(self.scene.frames)
+        for number, walk in enumerate(self.film(index)):
+            role: Role = "train" if index >= self.test else "probe" if number else "gallery"
+            frames, cycle = np.split(silhouettes_at(walk, np.r_[times, walk.cycle_times(CYCLE_FRAMES)]), [len(times)])
+            truth = walk.period, walk.phases(times) % (2 * np.pi), cycle
+            labels = f"{index + 1:05}", str(number + 1), role, self.scene.fps
+            prepared.append(PreparedWalk(*labels, frames, times, (), *truth))
+        return prepared
 
 
 @dataclass(frozen=True)
@@ -42,11 +65,31 @@ class Lookalikes(Population):
 
     shared: Literal["body", "gait"] = "body"
 
-    def film(self, index: int) -> list[Walk]:
-        rng = np.random.default_rng([self.seed, index])
-        own, first = random_person(rng), random_person(np.random.default_rng([self.seed, 0]))
-        person = Person(first.body, own.gait) if self.shared == "body" else Person(own.body, first.gait)
-        return [random_walk(person, self.scene, rng) for _ in range(self.walks)]
+    def person(self, rng: np.random.Generator) -> Person:
+        own, first = random_person(rng), random_person(self.generator(0))
+        return Person(first.body, own.gait) if self.shared == "body" else Person(own.body, first.gait)
+
+
+@dataclass(frozen=True)
+class Crowd(Population):
+    """Many people in many rooms, only to train on. Neighbours share a room, so that it does not give anyone away."""
+
+    glimpses: int = 6  # frames of each walk, from anywhere in the camera's view
+
+    def room(self, index: int, rng: np.random.Generator) -> Room:
+        return random_room(self.scene, self.generator(index // ROOMMATES, 1))
+
+    def prepared(self, index: int) -> list[PreparedWalk]:
+        """All of a person's frames are stored as one walk, with one cycle that is free of faults."""
+        walks, rng, frames, phases = self.film(index), self.generator(index, 2), [], []
+        for walk in walks:
+            metres = rng.uniform(-1, 1, self.glimpses) * rng.uniform(0.3, 0.55) * walk.room.distance
+            times = (self.scene.frames - 1) / 2 + metres / STRIDE * walk.period
+            frames.append(silhouettes_at(walk, times))
+            phases.append(walk.phases(times) % (2 * np.pi))
+        cycle = silhouettes_at(walks[0], walks[0].cycle_times(CYCLE_FRAMES), exact=True)
+        seen, truth = np.concatenate(frames), (walks[0].period, np.concatenate(phases), cycle)
+        return [PreparedWalk(f"{index + 1:05}", "1", "train", self.scene.fps, seen, np.arange(len(seen)), (), *truth)]
 
 
 def lookalikes(shared: Literal["body", "gait"], test: int) -> Population:
@@ -61,12 +104,16 @@ def large(train: int, test: int) -> Population:
 
 def small(train: int, test: int) -> Population:
     """For CASIA-B: few people, six walks each, a higher camera and worse masks."""
-    return Population("synthetic-small", CORRIDOR, train, test, walks=6)
+    return Population("synthetic-small", CORRIDOR, train, test, walks=6, one_room=True)
 
 
 def treadmill(train: int, test: int) -> Population:
     """For OUTD-D: two long walks on the spot, at 60 frames a second."""
-    return Population("synthetic-treadmill", TREADMILL, train, test, walks=2)
+    return Population("synthetic-treadmill", TREADMILL, train, test, walks=2, one_room=True)
+
+
+def crowd(people: int) -> Population:
+    return Crowd("synthetic-crowd", ANYWHERE, people, 0, walks=4)
 
 
 def silhouettes_at(walk: Walk, times: Array, exact: bool = False) -> Pixels:
@@ -75,17 +122,5 @@ def silhouettes_at(walk: Walk, times: Array, exact: bool = False) -> Pixels:
 
 def write_population(folder: Path, population: Population) -> None:
     count = population.train + population.test
-    people = parallel(partial(_prepare_person, population), range(count), population.name, count)
+    people = parallel(population.prepared, range(count), population.name, count)
     write_dataset(folder, (walk for walks in people for walk in walks))
-
-
-def _prepare_person(population: Population, index: int) -> list[PreparedWalk]:
-    """The true phases are known here, so the cycle is drawn at them and needs no interpolation."""
-    prepared, scene = [], population.scene
-    for number, walk in enumerate(population.film(index)):
-        role: Role = "train" if index >= population.test else "probe" if number else "gallery"
-        times = np.arange(scene.frames)
-        frames, cycle = np.split(silhouettes_at(walk, np.r_[times, walk.cycle_times(CYCLE_FRAMES)]), [len(times)])
-        truth = walk.period, walk.phases(times) % (2 * np.pi), cycle
-        prepared.append(PreparedWalk(f"{index + 1:05}", str(number + 1), role, scene.fps, frames, times, (), *truth))
-    return prepared

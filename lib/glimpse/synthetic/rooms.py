@@ -1,0 +1,89 @@
+"""Where a walk is filmed: a camera, the wall behind the path, and the faults of its masks."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from glimpse.arrays import Array
+from glimpse.synthetic.defects import Segmenter, random_segmenter
+
+IMAGE = (240, 384)  # rows and columns of the camera's picture
+WALL = (60, 200)  # cells, from the floor up and either side of the camera
+CELL = 0.04  # metres
+ADULT = 1.75  # metres
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A kind of place and of walk. Each room draws its own value from every range."""
+
+    frames: int
+    fps: float
+    distance: tuple[float, float]  # metres from the camera to the path
+    camera_height: tuple[float, float]  # metres
+    stature: tuple[float, float]  # pixels, of someone 1.75 m tall
+    off_centre: float  # how many metres from the camera's axis the middle of a walk may be
+    severity: float  # of the masks' defects
+    treadmill: bool = False
+    askew: float = 0.0  # at 0 the camera is level, square to the path, and has square pixels; 1 is as people set one up
+
+
+@dataclass(frozen=True)
+class Room:
+    scene: Scene
+    distance: float
+    camera_height: float
+    stature: float
+    aim: float  # the height at which the camera's axis meets the path
+    heading: float  # of the path, in radians off square
+    roll: float
+    aspect: float
+    wall: Array  # tones
+    segmenter: Segmenter
+
+    def project(self, vertices: Array, positions: Array, lane: float, veer: float) -> Array:
+        """Perspective, from the walker's left: (T, 3, V) in metres -> (T, 3, V) of column, row and depth."""
+        tilt = np.arctan2(self.camera_height - self.aim, self.distance)
+        camera = np.array([[-1, 0, 0], [0, np.sin(tilt), -np.cos(tilt)], [0, -np.cos(tilt), -np.sin(tilt)]])
+        camera = np.array([[self.aspect, self.roll, 0], [-self.roll, 1, 0], [0, 0, 1]]) @ camera
+        cos, sin = np.cos(self.heading + veer), np.sin(self.heading + veer)
+        turn = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+        origins = np.outer(positions, turn[:, 0]) - [0, self.distance + lane, self.camera_height]
+        seen: Array = (camera @ turn).astype(np.float32) @ vertices + (origins @ camera.T).astype(np.float32)[..., None]
+        seen[:, :2] *= np.float32(self.stature * self.distance / ADULT) / seen[:, 2:]
+        seen[:, :2] += np.array(IMAGE[::-1], np.float32)[:, None] / 2
+        return seen
+
+    def behind(self, position: float, shape: tuple[int, int]) -> Array:
+        """The wall, in a window round someone who is `position` metres along the path."""
+        (rows, columns), cells = shape, ADULT / self.stature / CELL  # a pixel
+        corner = WALL[1] / 2 - position / CELL - cells * columns / 2, WALL[0] - cells * rows
+        move, flags = np.column_stack([cells * np.eye(2), corner]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(self.wall, move, (columns, rows), flags=flags, borderMode=cv2.BORDER_REFLECT)
+
+
+def random_room(scene: Scene, rng: np.random.Generator) -> Room:
+    lowest, highest = scene.camera_height
+    return Room(
+        scene,
+        distance=float(np.exp(rng.uniform(*np.log(scene.distance)))),
+        camera_height=rng.triangular(lowest, lowest + (highest - lowest) / 3, highest),
+        stature=rng.uniform(*scene.stature),
+        aim=1 + scene.askew * rng.uniform(-0.2, 0.3),
+        heading=scene.askew * np.clip(rng.laplace(0, 0.06), -0.4, 0.4),
+        roll=scene.askew * rng.normal(0, 0.012),
+        aspect=float(np.exp(scene.askew * rng.normal(0.01, 0.03))),
+        wall=_random_wall(rng),
+        segmenter=random_segmenter(scene.severity, rng),
+    )
+
+
+def _random_wall(rng: np.random.Generator) -> Array:
+    """Pale, with doors and pictures on it, above a floor."""
+    wall = np.full(WALL, rng.uniform(0.55, 0.95), np.float32)
+    for _ in range(rng.poisson(9)):
+        centre, half = rng.uniform((0, 10), WALL[::-1]), np.exp(rng.uniform(0.5, 3.3, 2))
+        cv2.rectangle(wall, (centre - half).astype(int), (centre + half).astype(int), rng.uniform(0.2, 1), -1)  # type: ignore[call-overload]
+    wall[rng.integers(42, 58) :] = rng.uniform(0.45, 0.9)
+    return wall
