@@ -49,7 +49,9 @@ def test_all_the_weights_are_listed_and_fit_in_40_megabytes():
 def test_shipped_weights_give_their_recorded_score(trainings, cache, name):
     measured = check_score(gait.load_model(shipped.weights_file(name)), trainings[name], cache)
     slack = 0 if "rank1" not in measured else 4.5 if "treadmill" in name else 1.5  # another processor may flip a probe
-    assert measured == pytest.approx(shipped.index()[name]["score"], rel=0.02, abs=slack)
+    recorded = dict(shipped.index()[name]["score"])
+    assert measured.pop("on") == recorded.pop("on")
+    assert measured == pytest.approx(recorded, rel=0.02, abs=slack)
 
 
 def test_a_shipped_training_needs_neither_its_data_nor_its_starts(lab, trainings, capsys):
