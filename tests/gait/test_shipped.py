@@ -78,6 +78,14 @@ def test_any_change_to_a_training_or_to_its_start_rules_the_shipped_weights_out(
     assert [training.shipped_as() for training in changed] == [None] * len(changed)
 
 
+def test_a_start_that_was_edited_in_place_rules_the_shipped_weights_out(lab, trainings):
+    wanted = trainings["large-reconstruction"]
+    estimator = run(lab, wanted.inputs[0])
+    assert replace(wanted, inputs=(estimator,)).shipped_as() == "large-reconstruction"
+    estimator.model.linear.bias.data += 1
+    assert replace(wanted, inputs=(estimator,)).shipped_as() is None
+
+
 def test_a_dataset_is_its_population_until_it_is_changed(people):
     recipe = SMOKE.large.phase
     assert Training(recipe, people).identity() == Training(recipe, large(train=12, test=6)).identity()

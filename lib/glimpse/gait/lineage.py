@@ -12,6 +12,7 @@ from glimpse.gait import shipped
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.datasets.synthetic import Population
 from glimpse.gait.recipes import Recipe
+from glimpse.weights import load_tensors
 
 # Where what is learnt is decided, as opposed to how it is run.
 SCIENCE = {
@@ -56,11 +57,18 @@ class Trained:
     path: Path  # of its weights
     training: Training
 
+    def is_as_trained(self) -> bool:
+        """Whether the model still has the weights in its file. Someone may have edited it in place."""
+        stored, weights = load_tensors(self.path)[0], self.model.state_dict()
+        return stored.keys() == weights.keys() and all(
+            weight.cpu().equal(stored[name].to(weight.dtype)) for name, weight in weights.items()
+        )
+
 
 def _parts(value: object) -> Iterator[object]:
     match value:
         case Trained():
-            yield from _parts(value.training)
+            yield from _parts(value.training if value.is_as_trained() else value.model)
         case Training():
             yield from _parts([value.recipe, value.data, *value.inputs])
         case list():
