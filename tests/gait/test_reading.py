@@ -10,7 +10,7 @@ from PIL import Image
 from glimpse import images, video
 from glimpse.errors import GlimpseError
 from glimpse.gait import read_silhouettes
-from glimpse.gait.segmentation import graph_cut
+from glimpse.gait.graph_cut import graph_cut
 from glimpse.gait.silhouettes import centre_of_gravity, isolate_walker, normalise
 
 

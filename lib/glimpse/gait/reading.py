@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,86 +12,73 @@ import numpy as np
 from glimpse.archives import File
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
-from glimpse.gait.direction import faces_left
-from glimpse.gait.masks import read_pickled_walk, to_mask
-from glimpse.gait.segmentation import Background
-from glimpse.gait.silhouettes import SIZE, centre_of_gravity, isolate_walker, normalise
-from glimpse.images import IMAGE_SUFFIXES, list_folder, read_image
-from glimpse.video import MOST_FRAMES, VIDEO_SUFFIXES, read_frames, sample_evenly
-
-VIDEO_ROWS = 360  # enough for a walker who fills a fifth of the picture
-BACKGROUND_FRAMES = 16
-LONGEST_GAP = 5  # frames without the walker, after which they may be going the other way
-
-Frame = tuple[str, Callable[[], Array]]  # its name in messages, and how to get its image
+from glimpse.gait import footage
+from glimpse.gait.crossings import Crossing, Frame, Skipped, find_crossings
+from glimpse.gait.masks import read_pickled_walk
+from glimpse.gait.screening import ROUTINE, chief_cause, screened
+from glimpse.gait.silhouettes import SIZE
+from glimpse.images import read_image
+from glimpse.recordings import files_of
+from glimpse.video import MOST_FRAMES, USUAL_RATE, frame_rate, is_video, read_frames
 
 
 @dataclass(frozen=True)
 class Silhouettes:
     frames: Pixels  # (T, 64, 64), facing left
     times: Array  # (T,): each one's place in the recording, which has gaps where frames were skipped
-    skipped: list[tuple[str, str]]  # what, and why
+    skipped: Skipped
 
 
 def read_silhouettes(path: str | os.PathLike[str]) -> Pixels:
     """A mask, a folder of masks or a fixed camera's video, as uint8 (T, 64, 64), facing left.
 
-    Frames in which the walker is absent or cut off are dropped; files that cannot be read are too, with a warning.
+    Frames in which the walker is absent or cut off are dropped. Any that are dropped for another cause, such as a
+    file that cannot be read or a second walker, get a warning.
     """
     path = Path(path).expanduser()
-    if not path.exists():
-        raise GlimpseError(f"{path}: no such file or folder")
-    files = [file for file in list_folder(path) if file.suffix.lower() in IMAGE_SUFFIXES] if path.is_dir() else [path]
-    if not files:
-        raise GlimpseError(f"{path}: no images in it ({', '.join(IMAGE_SUFFIXES)})")
-    walk = read_walk([File(str(file), str(file)) for file in files])
+    walk = read_walk([File(str(file), str(file)) for file in files_of(path)])
     if not len(walk.frames):
-        causes = [cause for _, cause in walk.skipped]
-        raise GlimpseError(f"{path}: {max(causes, key=causes.count)}")
-    if broken := [f"{name}: {cause}" for name, cause in walk.skipped if not cause.startswith(("no one", "the walker"))]:
-        warnings.warn(f"skipped {len(broken)} of {len(files)} frames; the first is {broken[0]}", stacklevel=2)
+        raise GlimpseError(f"{path}: {chief_cause(walk.skipped)}")
+    if broken := [f"{name}: {cause}" for name, cause in walk.skipped if cause not in ROUTINE]:
+        total = len(walk.frames) + len(walk.skipped)
+        warnings.warn(f"skipped {len(broken)} of {total} frames; the first is {broken[0]}", stacklevel=2)
     return walk.frames
 
 
 def read_walk(files: Sequence[File]) -> Silhouettes:
     """One walk, from its masks in order, or from one video or pickle. Whatever is broken is skipped and listed."""
+    skipped: Skipped = []
     try:
-        return register(_frames(files))
+        return _joined(read_crossings(files, skipped, trusted=not is_video(files[0].path)), skipped)
     except GlimpseError as error:
-        return Silhouettes(np.zeros((0, SIZE, SIZE), np.uint8), np.zeros(0, int), [(files[0].name, str(error))])
+        return _joined([], [(files[0].name, str(error))])
 
 
-def register(frames: Iterator[Frame]) -> Silhouettes:
+def register(frames: Iterable[Frame]) -> Silhouettes:
     """Normalise each frame that shows a whole walker, and turn each crossing of the picture to face left."""
-    found, places, skipped = [], [], []
-    for time, (name, load) in enumerate(frames):
-        try:
-            mask = isolate_walker(to_mask(load()))
-        except GlimpseError as error:
-            skipped.append((name, str(error)))
-            continue
-        found.append(normalise(mask))
-        places.append((time, centre_of_gravity(mask), np.count_nonzero(mask.any(axis=1))))
-    silhouettes = np.array(found, np.uint8).reshape(-1, SIZE, SIZE)
-    times, centres, heights = np.array(places).reshape(-1, 3).T
-    for crossing in np.split(np.arange(len(times)), np.flatnonzero(np.diff(times) > LONGEST_GAP) + 1):
-        if len(crossing):
-            travel = np.median(np.diff(centres[crossing]) if len(crossing) > 1 else 0) * (len(crossing) - 1)
-            if not faces_left(silhouettes[crossing], float(travel / np.median(heights[crossing]))):
-                silhouettes[crossing] = silhouettes[crossing, :, ::-1]
-    return Silhouettes(silhouettes, times.astype(int), skipped)
+    skipped: Skipped = []
+    return _joined(find_crossings(frames, skipped), skipped)
 
 
-def _frames(files: Sequence[File]) -> Iterator[Frame]:
-    first, suffix = files[0], files[0].path.suffix.lower()
-    if suffix in VIDEO_SUFFIXES:
-        background = Background.of(sample_evenly(read_frames(first.path, VIDEO_ROWS), BACKGROUND_FRAMES))
-        for index, frame in enumerate(read_frames(first.path, VIDEO_ROWS)):
-            yield f"{first.name}, frame {index}", partial(background.segment, frame)
-    elif suffix == ".pkl":
-        for index, frame in enumerate(read_pickled_walk(first.path)):
-            yield f"{first.name}, frame {index}", frame.copy
+def read_crossings(files: Sequence[File], skipped: Skipped, trusted: bool = False, step: int = 1) -> Iterator[Crossing]:
+    """One at a time, from every `step`th frame of a video. Unless they are `trusted`, they are screened."""
+    first, rate = files[0], USUAL_RATE
+    frames: Iterable[Frame]
+    if filmed := is_video(first.path):
+        rate = frame_rate(first.path) / step
+        masks = footage.masks(read_frames(first.path, footage.PIXELS, step), rate)
+        frames = ((f"{first.name}, frame {index * step}", mask) for index, mask in enumerate(masks))
+    elif first.path.suffix.lower() == ".pkl":
+        frames = ((f"{first.name}, frame {n}", frame.copy) for n, frame in enumerate(read_pickled_walk(first.path)))
     elif len(files) > MOST_FRAMES:
         raise GlimpseError(f"too long: over {MOST_FRAMES:,} frames")
     else:
-        yield from ((file.name, partial(read_image, file.path)) for file in files)
+        frames = ((file.name, partial(read_image, file.path)) for file in files)
+    crossings = find_crossings(frames, skipped)
+    return crossings if trusted else screened(crossings, rate, skipped, filmed)
+
+
+def _joined(crossings: Iterable[Crossing], skipped: Skipped) -> Silhouettes:
+    parts = [(np.zeros((0, SIZE, SIZE), np.uint8), np.zeros(0, int)), *((it.frames, it.times) for it in crossings)]
+    frames, times = map(np.concatenate, zip(*parts, strict=True))
+    return Silhouettes(frames, times, skipped)

@@ -9,6 +9,8 @@ from glimpse.errors import GlimpseError
 SIZE = 64
 CYCLE_FRAMES = 25  # the paper's M
 LEAST_HEIGHT = 16  # pixels; anything shorter is a speck, not a person
+ABSENT = "no one in it: no walker was found"
+AT_THE_SIDE = "the walker is cut off by the side of the picture"
 
 
 def normalise(mask: Pixels) -> Pixels:
@@ -47,7 +49,7 @@ def isolate_walker(mask: Pixels) -> Pixels:
     starts, areas = stats[1:, :2] + [x, y], stats[1:, 4]
     ends = starts + stats[1:, 2:4]
     if not len(areas):
-        raise GlimpseError("no one in it")
+        raise GlimpseError(ABSENT)
     kept: Array = np.arange(len(areas)) == areas.argmax()
     while True:
         (left, top), (right, bottom) = start, end = starts[kept].min(axis=0), ends[kept].max(axis=0)
@@ -58,9 +60,10 @@ def isolate_walker(mask: Pixels) -> Pixels:
         kept |= limbs
     kept |= gaps <= 0.04  # crumbs count only if they touch the body's box, and do not enlarge it
     if bottom - top < LEAST_HEIGHT:
-        raise GlimpseError("no one in it")
-    if (left == 0 or right == mask.shape[1]) and bottom - top < 0.9 * len(mask):  # unless it is a tight crop
-        raise GlimpseError("the walker is cut off by the side of the picture")
+        raise GlimpseError(ABSENT)
+    tight_crop = bottom - top >= 0.9 * max(mask.shape)
+    if (left == 0 or right == mask.shape[1]) and not tight_crop:
+        raise GlimpseError(AT_THE_SIDE)
     body = np.concatenate([[False], kept]).astype(np.uint8)[np.asarray(labels, np.int32)]
     isolated = np.zeros(mask.shape, np.uint8)
     isolated[box] = mask[box] * cv2.dilate(body, np.ones((3, 3), np.uint8))
