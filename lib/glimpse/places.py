@@ -6,10 +6,12 @@ from pathlib import Path
 
 from glimpse.errors import GlimpseError
 
-CHECKOUT = Path(__file__).resolve().parents[2]
-NOTEBOOKS = CHECKOUT / "notebooks"
+PACKAGE = Path(__file__).resolve().parent
+CHECKOUT = None if (PACKAGE / "notebooks").is_dir() else PACKAGE.parents[1]  # a wheel has the notebooks inside
+NOTEBOOKS = (CHECKOUT or PACKAGE) / "notebooks"
 PROFILE_NAMES = ("smoke", "quick", "standard", "paper")
 DEFAULT_PROFILE = "standard"
+DEFAULT_FAR = 0.1  # percent
 RECIPE_NAMES = (
     "phase",
     "reconstruction",
@@ -31,7 +33,7 @@ Place = str | os.PathLike[str] | None
 
 def home() -> Path:
     """The checkout, or the working directory if Glimpse is installed apart from one."""
-    return CHECKOUT if NOTEBOOKS.is_dir() else Path.cwd()
+    return CHECKOUT or Path.cwd()
 
 
 @dataclass(frozen=True)

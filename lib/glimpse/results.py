@@ -130,7 +130,7 @@ class Results:
 
 def _commit() -> str | None:
     """The checkout's commit, marked if the library differs from it."""
-    if not (CHECKOUT / ".git").exists():
+    if not CHECKOUT or not (CHECKOUT / ".git").exists():
         return None
     try:
         commit, changes = (

@@ -1,0 +1,83 @@
+"""The people who are enrolled, and the ranking of a probe against them."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from glimpse.errors import GlimpseError
+from glimpse.extracts import Extract, Method
+from glimpse.identify.thresholds import threshold_for
+from glimpse.places import DEFAULT_FAR
+from glimpse.progress import progress
+from glimpse.recordings import people_in, recordings_in
+
+
+@dataclass(frozen=True)
+class Match:
+    name: str
+    distance: float
+    accepted: bool
+
+
+@dataclass(frozen=True)
+class Reading:
+    """All that one person's recordings gave."""
+
+    extracts: Sequence[Extract]
+    notes: Sequence[str]  # a line for each file that was of no use, or of only some
+
+
+@dataclass(frozen=True)
+class Gallery:
+    method: Method
+    people: Mapping[str, Reading]  # someone with no extracts is listed, and can never be matched
+
+    @classmethod
+    def enrol(cls, folder: str | os.PathLike[str], method: Method) -> "Gallery":
+        """From a folder for each person, which holds their videos, images, or folders of images."""
+        root = Path(folder).expanduser()
+        names = list(people_in(root))
+        people = {name: read(root / name, method) for name in progress(names, "enrolling", len(names))}
+        if not any(person.extracts for person in people.values()):
+            raise GlimpseError(f"no one could be enrolled; {people[names[0]].notes[0]}")
+        return cls(method, people)
+
+    def identify(
+        self, probe: str | os.PathLike[str], far: float = DEFAULT_FAR, threshold: float | None = None
+    ) -> list[Match]:
+        """Everyone, nearest first. See `rank`."""
+        reading = read(Path(probe).expanduser(), self.method)
+        if not reading.extracts:
+            raise GlimpseError(reading.notes[0])
+        return self.rank(reading.extracts, far, threshold)
+
+    def rank(self, probe: Sequence[Extract], far: float = DEFAULT_FAR, threshold: float | None = None) -> list[Match]:
+        """Those within the `threshold` are accepted. By default, it passes `far` percent of pairs of two people."""
+        enrolled = {name: self.method.fuse(person.extracts) for name, person in self.people.items() if person.extracts}
+        (keys, amount), (known, amounts) = self.method.fuse(probe), zip(*enrolled.values(), strict=True)
+        distances, names = self.method.distances(keys, known), list(enrolled)
+        limits = [threshold or threshold_for(self.method, min(amount, other), far) for other in amounts]
+        return [
+            Match(names[n], round(float(distances[n]), 6), bool(distances[n] <= limits[n]))
+            for n in np.argsort(distances, kind="stable")
+        ]
+
+
+def read(path: Path, method: Method) -> Reading:
+    """One recording, or a folder of several of one person."""
+    if not path.exists():
+        return Reading([], [f"{path}: no such file or folder"])
+    extracts, notes = list[Extract](), list[str]()
+    recordings = recordings_in(path) if path.is_dir() else [path]
+    for recording in recordings:
+        try:
+            found, remarks = method.extract(recording)
+        except GlimpseError as error:
+            found, remarks = [], [str(error)]
+        source = f"{recording.relative_to(path).as_posix()}: " * (recording != path)
+        extracts += [replace(extract, caption=source + extract.caption) for extract in found]
+        notes += [f"{recording}: {remark}" for remark in remarks]
+    return Reading(extracts, notes if recordings else [f"{path}: no videos or images in it"])

@@ -1,0 +1,158 @@
+import json
+import struct
+import tarfile
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from glimpse import gait
+from glimpse.cli import main
+from glimpse.errors import GlimpseError
+from glimpse.gait.identification import ByGait
+from glimpse.identify import examples
+from glimpse.identify.gallery import Gallery, read
+from glimpse.identify.thresholds import FARS, threshold_for
+from glimpse.video import read_frames, write_video
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    examples.write_walks(folder := tmp_path_factory.mktemp("José's {walks}"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def gallery(folder):
+    return Gallery.enrol(folder / "gallery", ByGait.load())
+
+
+@pytest.fixture
+def identify(tmp_path, monkeypatch, capsys, walks, write_frames):
+    """The command, with a gallery of masks, which is quick to read."""
+    monkeypatch.chdir(tmp_path)
+    for name, walk in zip(["Zoë", '<b>"=1+1'], walks, strict=False):
+        write_frames(tmp_path / "gallery" / name / "nm-01" / "090", walk.masks()[:30])
+    write_frames(tmp_path / "probe", walks[0].masks()[30:, :, ::-1])
+
+    def run(*arguments):
+        status = main(["identify", "--sheet", "sheet.png", "gallery", *map(str, arguments)])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_a_known_walker_is_accepted_and_a_stranger_is_only_ranked(folder, gallery):
+    known, stranger = (gallery.identify(folder / f"probes/{name}.avi") for name in ("person 2", "a stranger"))
+    assert [match.name for match in known if match.accepted] == [known[0].name] == ["person 2"]
+    assert [match.accepted for match in stranger] == [False] * examples.ENROLLED
+    assert [match.distance for match in stranger] == sorted(match.distance for match in stranger)
+    assert gallery.identify(folder / "probes/one mask of person 3.png")[0].name == "person 3"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("empty", "no walker"), ("pair", "two people"), ("pan", "camera moves"), ("towards", "frontal")]
+)
+def test_each_mistake_in_filming_is_named(folder, gallery, name, cause):
+    with pytest.raises(GlimpseError, match=f"{name}.avi: .*{cause}"):
+        gallery.identify(folder / f"mistakes/{name}.avi")
+
+
+def test_a_phone_held_upright_gives_the_same_answer(folder, gallery, tmp_path):
+    writer = cv2.VideoWriter(str(tmp_path / "phone.MOV"), cv2.VideoWriter_fourcc(*"mp4v"), 25, (240, 384))
+    for frame in read_frames(folder / "gallery/person 3/walk.avi", 10**5):
+        writer.write(cv2.rotate(frame, cv2.ROTATE_90_COUNTERCLOCKWISE))
+    writer.release()
+    data = bytearray((tmp_path / "phone.MOV").read_bytes())
+    struct.pack_into(">5i", data, data.rindex(b"tkhd") + 44, 0, 1 << 16, 0, -(1 << 16), 0)  # its display matrix
+    (tmp_path / "phone.MOV").write_bytes(data)
+    best = gallery.identify(tmp_path / "phone.MOV")[0]
+    assert (best.name, best.accepted) == ("person 3", True)
+
+
+def test_the_threshold_loosens_with_the_rate_and_is_the_shipped_models_alone(gallery):
+    limits = [threshold_for(gallery.method, 30, far) for far in np.geomspace(FARS[0], FARS[-1], 9)]
+    assert (np.diff(limits) > 0).all()
+    assert threshold_for(gallery.method, 1, 1) > threshold_for(gallery.method, 2, 1)
+    with pytest.raises(GlimpseError, match="threshold of its own"):
+        threshold_for(ByGait(gallery.method.model), 30, 1)
+
+
+def test_the_fused_feature_is_the_models_own(gallery, tmp_path, masks, write_frames):
+    key, count = gallery.method.fuse(read(write_frames(tmp_path, masks), gallery.method).extracts)
+    assert count == len(masks)
+    assert key == pytest.approx(gallery.method.model.embed_set(gait.read_silhouettes(tmp_path)), abs=1e-5)
+
+
+def test_json_ranks_everyone_and_the_sheet_shows_what_was_read(identify):
+    status, printed, _ = identify("probe", "probe/007.png", "--json")
+    walk, mask = json.loads(printed)
+    assert (status, walk["probe"], mask["probe"]) == (0, "probe", "probe/007.png")
+    assert [(it["name"], it["accepted"]) for it in walk["matches"]] == [("Zoë", True), ('<b>"=1+1', False)]
+    assert set(mask["matches"][0]) == {"name", "distance", "accepted"}
+    assert (np.asarray(Image.open("sheet.png").convert("L")) == 0).mean() > 0.3
+
+
+def test_the_text_says_who_or_no_match(identify):
+    assert identify("probe", "--far", "1%")[1].startswith("probe: Zoë\n   1  Zoë")
+    assert identify("probe", "--threshold", "0.001")[1].startswith("probe: no match\n   1  Zoë")
+
+
+def test_ones_own_model_is_used(identify):
+    gait.save_model(gait.load_pretrained("pa-gcrnet"), "mine.safetensors")
+    answers = (
+        identify("probe", "--json", "--threshold", 9, *more)[1] for more in ([], ["--weights", "mine.safetensors"])
+    )
+    shipped, mine = (json.loads(answer)[0]["matches"][0] for answer in answers)
+    assert mine["name"] == "Zoë"
+    assert mine["distance"] != shipped["distance"]
+
+
+def test_a_bad_probe_or_person_is_reported_and_stops_no_other(identify, tmp_path):
+    (tmp_path / "gallery/Nobody").mkdir()
+    (tmp_path / "gallery/Zoë/notes.mp4").write_text("not a video")
+    (tmp_path / "broken.avi").write_text("not a video")
+    status, printed, messages = identify("broken.avi", "probe", "--json")
+    broken, good = json.loads(printed)
+    assert broken == {"probe": "broken.avi", "matches": [], "error": "broken.avi: not a readable video"}
+    assert (status, good["matches"][0]["name"]) == (1, "Zoë")
+    assert "Nobody is not enrolled" in messages
+    assert "notes.mp4: not a readable video" in messages
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent.mp4"], "absent.mp4: no such file"),
+        (["probe", "--far", "50"], "must be from 0.1 to 10"),
+        (["probe", "--threshold", "nan"], "above zero"),
+        (["probe", "--weights", "mine"], "needs a --threshold"),
+        (["probe", "--sheet", "sheet.doc"], "must end in .png"),
+        (["probe", "--sheet", "probe/001.png"], "among the recordings"),
+        (["probe", "--sheet", "gallery/Zoë/sheet.png"], "among the recordings"),
+        (["probe", "--by", "face"], "no face was found"),
+    ],
+)
+def test_a_mistake_gets_one_line(identify, arguments, message):
+    status, printed, messages = identify(*arguments)
+    (line,) = [line for line in messages.split("\n") if line and "\r" not in line]  # those are progress bars
+    assert (status, printed) == (1, "")
+    assert message in line
+
+
+def test_a_gallery_needs_a_folder_for_each_person(gallery, folder):
+    with pytest.raises(GlimpseError, match="expected a folder for each person"):
+        Gallery.enrol(folder / "probes", gallery.method)
+
+
+def test_the_second_halves_of_real_videos_find_the_first(real_data, tmp_path):
+    with tarfile.open(real_data / "kth.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    for video in (videos := sorted(tmp_path.glob("kth/*.avi"))):
+        frames = np.stack(list(read_frames(video, 10**5)))
+        write_video(tmp_path / "gallery" / video.stem / "first.avi", frames[: len(frames) // 2])
+        write_video(video, frames[len(frames) // 2 :])
+    gallery = Gallery.enrol(tmp_path / "gallery", ByGait.load())
+    accepted = [[match.name for match in gallery.identify(video) if match.accepted] for video in videos]
+    assert accepted == [[video.stem] for video in videos] != []
