@@ -17,7 +17,7 @@ from glimpse.gait.losses import triplet_loss
 from glimpse.gait.pagcr import PhaseEstimator
 from glimpse.gait.profiles import SMOKE, STANDARD
 from glimpse.gait.shipping import catalogue, check_score, write_weights
-from glimpse.gait.trainings import from_nothing
+from glimpse.gait.trainings import from_nothing, pretraining_data
 from glimpse.places import CHECKOUT
 from glimpse.results import read_results
 from glimpse.stages import Stages
@@ -121,3 +121,8 @@ def test_the_pretrained_model_gives_its_published_score_on_real_casia_b(real_dat
     rows = read_results(CHECKOUT / "figures/standard").query("dataset == 'casia-b' and setting == 'any-frame'")
     published = rows.query("method == 'StripNet (cross-dataset)'").set_index("metric").value
     assert (scores.rank1.value, scores.eer.value) == pytest.approx((published.rank1, published.eer), abs=0.2)
+
+
+def test_the_crowd_stands_in_for_the_large_set_alone():
+    chosen = [pretraining_data(STANDARD, people).name for people in STANDARD.populations]
+    assert chosen == ["synthetic-crowd", "synthetic-small", "synthetic-treadmill"]

@@ -36,7 +36,7 @@ def itcnet_chain(profile: GaitProfile, data: Data) -> Training:
 
 def pretraining_data(profile: GaitProfile, source: Data) -> Data:
     """The profile's crowd, if it has one, takes the place of the large synthetic set."""
-    return profile.crowd if profile.crowd and source.name.startswith("synthetic") else source
+    return profile.crowd if profile.crowd and source.name == "synthetic-large" else source
 
 
 def first_stage(lab: Workspace, plan: Plan, dataset: Dataset) -> Trained:
