@@ -5,4 +5,5 @@ cd "$(dirname "${BASH_SOURCE[0]}")"
 root="$PWD"
 extras="[dev]"
 source tools/setup.sh
-exec "$python" -m pytest "$@"
+# Two files at a time, on a thread each: most tests cannot keep two cores busy.
+OMP_NUM_THREADS=1 exec "$python" -m pytest -n 2 --dist loadfile --no-loadscope-reorder "$@"

@@ -12,6 +12,11 @@ from glimpse.lab import Lab
 from glimpse.stages import Stages
 
 
+def pytest_collection_modifyitems(items):
+    """The notebooks take as long as all the rest, so they start first."""
+    items.sort(key=lambda item: item.path.name != "test_notebooks.py")
+
+
 @pytest.fixture(scope="session")
 def people(tmp_path_factory):
     """A prepared dataset of 12 training and 6 test subjects."""

@@ -1,12 +1,15 @@
 import re
 import subprocess
 import sys
+from urllib.parse import unquote
 
 import nbformat
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from PIL import Image
 
+from glimpse.course import SOLVED, UNSOLVED
 from glimpse.gait import published
 from glimpse.places import DEFAULT_PROFILE
 from glimpse.results import read_results, read_runs
@@ -19,7 +22,8 @@ def test_a_committed_notebook_holds_a_whole_default_run_on_synthetic_data(path):
     (parameters,) = [cell for cell in code if any("parameters" in tag for tag in cell.metadata.get("tags", []))]
     values = {}
     exec(parameters.source, {}, values)
-    assert values == {"profile": DEFAULT_PROFILE, "retrain": False} | dict.fromkeys(["data", "out", "runs", "device"])
+    assert values.keys() >= {"data", "out", "runs", "device"}
+    assert {name: it for name, it in values.items() if it is not None} == {"profile": DEFAULT_PROFILE, "retrain": False}
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert not [
         output
@@ -29,11 +33,26 @@ def test_a_committed_notebook_holds_a_whole_default_run_on_synthetic_data(path):
     ]
     assert re.search(rf"Lab\(profile '{DEFAULT_PROFILE}', on \S+, no real data\)", path.read_text(encoding="utf-8"))
     assert path.stat().st_size < 1_500_000
+    assert "jupyter.widget" not in path.read_text(encoding="utf-8")  # with no kernel, it would be an error
+
+
+def verdicts(path):
+    """What each exercise's check printed last."""
+    checks = [cell for cell in nbformat.read(path, 4).cells if cell.source.startswith("with check():")]
+    return ["".join(output.get("text", "") for output in cell.outputs).splitlines()[-1] for cell in checks]
+
+
+@pytest.mark.parametrize("path", choose_notebooks(None), ids=lambda path: path.stem)
+def test_each_exercise_is_unsolved_as_committed_and_its_solution_passes_its_check(path, smoke_run):
+    count = len(verdicts(path))
+    assert 3 <= count <= 5
+    assert verdicts(path) == [UNSOLVED] * count
+    assert verdicts(smoke_run / "runs/smoke/notebooks" / path.name) == [SOLVED] * count
 
 
 @pytest.fixture(scope="module")
 def smoke_run(tmp_path_factory, people):
-    """Every notebook, run from a strange folder, with synthetic walks posing as CASIA-B."""
+    """Every notebook and every solution, run from a strange folder, with synthetic walks posing as CASIA-B."""
     folder = tmp_path_factory.mktemp("a run") / "é"
     for walk in people.walks.itertuples():
         subject = int(walk.subject) + (24 if walk.role != "train" else 0)
@@ -42,7 +61,7 @@ def smoke_run(tmp_path_factory, people):
             Image.fromarray(np.array(frame)).save(place / f"{number}.png")
     (folder / "data/025/nm-02/090/5.png").write_bytes(b"broken")
     command = [sys.executable, "-m", "glimpse", "run", "--profile", "smoke", "--data", "data", "--out", "out"]
-    done = subprocess.run([*command, "--runs", "runs"], cwd=folder, capture_output=True, text=True)
+    done = subprocess.run([*command, "--runs", "runs", "--solutions"], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "Warning" not in done.stderr
     return folder
@@ -95,3 +114,19 @@ def test_real_pictures_and_the_report_of_what_was_skipped_go_under_runs(smoke_ru
     assert not list(smoke_run.glob("out/*cycles*casia-b*"))
     assert list(smoke_run.glob("runs/smoke/pictures/gait_fig3_*casia-b.png"))
     assert "5.png,not a readable image" in (smoke_run / "runs/smoke/skipped_casia-b.csv").read_text(encoding="utf-8")
+
+
+def test_the_book_has_every_page_and_needs_nothing_from_outside_itself(smoke_run):
+    book = smoke_run / "runs/smoke/book"
+    pages = {path.name: BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser") for path in book.glob("*.html")}
+    assert {f"{path.stem}.html" for path in choose_notebooks(None)} <= {
+        link["href"] for link in pages["index.html"]("a")
+    }
+    for name, page in pages.items():
+        for target in (it.get("href") or it["src"] for it in page.select("[href], [src]")):
+            file, _, anchor = unquote(target).partition("#")
+            assert target.startswith("data:") or (book / (file or name)).is_file()
+            assert not anchor or pages[file or name].find(id=anchor)
+        assert not [it.text for it in page.select("main p, math") if "$" in it.text or "\\" in it.text]
+    assert len(pages["figures.html"]("img")) == len(list(smoke_run.glob("out/*.png")))
+    assert len(pages["tables.html"].select("main h2")) == len(list(smoke_run.glob("out/*.md")))

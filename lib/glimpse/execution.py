@@ -13,11 +13,12 @@ import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
 
 from glimpse.errors import GlimpseError
 
 
-def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) -> None:
+def execute(notebook: Path | NotebookNode, executed: Path, parameters: Mapping[str, object]) -> None:
     """Save the executed copy, with progress bars passed on to the terminal. A failure is named with its cell."""
     executed.parent.mkdir(parents=True, exist_ok=True)
     for name in ("papermill", "asyncio"):  # each would repeat an error or an interruption, with a traceback
@@ -41,7 +42,8 @@ def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) ->
 
         try:
             papermill.execute_notebook(
-                *(str(path).replace("{", "{{").replace("}", "}}") for path in (notebook, executed)),  # it formats them
+                _literal(notebook) if isinstance(notebook, Path) else notebook,
+                _literal(executed),
                 dict(parameters),
                 kernel_name="python3",
                 kernel_manager_class=OwnKernel,
@@ -51,8 +53,13 @@ def execute(notebook: Path, executed: Path, parameters: Mapping[str, object]) ->
         except papermill.PapermillExecutionError as error:
             kind = "" if error.ename in ("GlimpseError", "TrainingError") else f"{error.ename}: "
             cause = " ".join(error.evalue.split())
-            raise GlimpseError(f"{notebook.stem}, cell [{error.exec_count}]: {kind}{cause} (see {executed})") from None
+            raise GlimpseError(f"{executed.stem}, cell [{error.exec_count}]: {kind}{cause} (see {executed})") from None
         except DeadKernelError:
             raise GlimpseError(
-                f"{notebook.stem}: its kernel died, perhaps for want of memory (see {executed})"
+                f"{executed.stem}: its kernel died, perhaps for want of memory (see {executed})"
             ) from None
+
+
+def _literal(path: Path) -> str:
+    """papermill fills in whatever a path has between braces."""
+    return str(path).replace("{", "{{").replace("}", "}}")

@@ -1,15 +1,17 @@
 """A notebook's surroundings: its profile, device, data, cache and outputs."""
 
 import inspect
+import io
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
 from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
+from PIL.Image import Image as Picture
 
-from glimpse import plots, tables
+from glimpse import plots, tables, widgets
 from glimpse.arrays import Array
 from glimpse.atomic import write_text
 from glimpse.findings import Finding
@@ -51,9 +53,16 @@ class Lab(Workspace):
         private = pictures and not all(dataset.startswith("synthetic") for dataset in datasets)
         folder = self.places.runs / self.profile.name / "pictures" if private else self.places.out
         path = folder / f"{'_'.join(map(plots.file_name, [name, *datasets]))}.png"
-        plots.save(figure, path, f"{', '.join(datasets)} · profile {self.profile.name}")
+        plots.save(figure, path, self._source(*datasets))
         if not quiet:
             display(Image(plots.preview(path)))
+
+    def explore(self, draw: Callable[[Any], Figure], label: str, values: Iterable[Any], start: Any, data: str) -> None:
+        """Display the figure that `draw` makes of each of the `values`, with a slider to choose among them."""
+        widgets.explore(draw, label, values, start, self._source(data))
+
+    def _source(self, *datasets: str) -> str:
+        return f"{', '.join(datasets)} · profile {self.profile.name}"
 
     def table(self, markdown: str, name: str, quiet: bool = False) -> None:
         """Save a table, and display it unless it is to be `quiet`."""
@@ -98,3 +107,10 @@ def show_source(*parts: Any) -> None:
 def animate(*films: Array) -> None:
     """Play (T, H, W) films side by side."""
     display(Image(plots.animation(*films), format="gif"))
+
+
+def show_picture(picture: Picture) -> None:
+    """Display an image without saving it anywhere."""
+    buffer = io.BytesIO()
+    picture.save(buffer, "PNG")
+    display(Image(plots.preview(buffer)))

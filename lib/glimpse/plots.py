@@ -40,7 +40,7 @@ COLOURS = {
     "Direct embedding": RED,
     "StripNet (cross-dataset)": SKY,
     "StripNet (fine-tune)": RED,
-    "ITCNet": PINK,
+    "ITCNet": "#6b6b00",
     "NoTSR": GREY,
     "Morph": BROWN,
     "TSR": SKY,
@@ -165,9 +165,13 @@ def file_name(name: str) -> str:
     return re.sub(r"[^\w-]+", "-", name)
 
 
+def sign(figure: Figure, label: str) -> None:
+    figure.supxlabel(label, x=0.995, ha="right", fontsize=7, color="0.4")
+
+
 def save(figure: Figure, path: Path, label: str) -> None:
     """Write the PNG at `path`, a PDF beside it, and a CSV of the points of every labelled curve."""
-    figure.supxlabel(label, x=0.995, ha="right", fontsize=7, color="0.4")
+    sign(figure, label)
     for suffix, metadata in ((".png", {"Software": None}), (".pdf", {"CreationDate": None})):
         with replacing(path.with_suffix(suffix)) as temporary:
             figure.savefig(temporary, metadata=metadata)
@@ -186,12 +190,12 @@ def save(figure: Figure, path: Path, label: str) -> None:
     plt.close(figure)
 
 
-def preview(path: Path) -> bytes:
+def preview(path: Path | io.BytesIO) -> bytes:
     """A saved PNG, made small enough to keep in a notebook."""
     buffer = io.BytesIO()
     with Image.open(path) as image:
         image.thumbnail((PREVIEW_WIDTH, 4 * PREVIEW_WIDTH), Image.Resampling.LANCZOS)
-        image.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(buffer, "PNG")
+        image.convert("RGB").quantize(200, Image.Quantize.MAXCOVERAGE).save(buffer, "PNG")
     return buffer.getvalue()
 
 

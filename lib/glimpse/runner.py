@@ -4,6 +4,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from glimpse.book.pages import write_book
+from glimpse.course import all_notebooks, with_solutions
 from glimpse.devices import choose_device
 from glimpse.errors import GlimpseError
 from glimpse.execution import execute
@@ -11,7 +13,7 @@ from glimpse.face.chokepoint import find_portals
 from glimpse.face.download import download_chokepoint
 from glimpse.gait.datasets.layouts import find_sources
 from glimpse.gait.forecast import forecast
-from glimpse.places import NOTEBOOKS, Place, Places, data_folder, make_folder
+from glimpse.places import Place, Places, data_folder, make_folder
 from glimpse.profiles import get_profile
 from glimpse.results import read_results
 from glimpse.stages import Stages
@@ -19,9 +21,7 @@ from glimpse.stages import Stages
 
 def choose_notebooks(only: Sequence[str] | None) -> list[Path]:
     """All of them, or those named by number (4, 04) or by name, in their own order."""
-    notebooks = sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))
-    if not notebooks:
-        raise GlimpseError(f"{NOTEBOOKS}: no notebooks; install Glimpse from its checkout, with pip install -e")
+    notebooks = all_notebooks()
     names = {name: notebook for notebook in notebooks for name in (notebook.name[:2], notebook.stem)}
     wanted = [Path(name).stem.zfill(2) for name in only or names]
     if unknown := [name for name in wanted if name not in names]:
@@ -38,6 +38,7 @@ def run(
     download: bool,
     device: str | None,
     retrain: bool,
+    solutions: bool,
 ) -> None:
     notebooks, chosen = choose_notebooks(only), choose_device(device)
     folder = data_folder(data)
@@ -61,6 +62,7 @@ def run(
     for notebook in notebooks:
         print(f"{notebook.stem} ...", flush=True)
         start = time.monotonic()
-        execute(notebook, executed / notebook.name, parameters)
+        execute(with_solutions(notebook) if solutions else notebook, executed / notebook.name, parameters)
         print(f"{notebook.stem} took {time.monotonic() - start:.0f} s", flush=True)
-    print(f"Figures and tables: {places.out}\nExecuted notebooks: {executed}")
+    book = write_book(executed, places.out, executed.with_name("book"), profile)
+    print(f"Figures and tables: {places.out}\nExecuted notebooks: {executed}\nThe book: {book}")
