@@ -11,6 +11,8 @@ def test_a_check_tells_right_from_wrong_from_not_attempted(capsys):
         raise NotImplementedError
     with pytest.raises(AssertionError), course.check():
         raise AssertionError
+    with pytest.raises(NotImplementedError), course.check():
+        raise NotImplementedError("add_cpu is not implemented for this type")
     assert capsys.readouterr().out.splitlines() == [course.SOLVED, course.UNSOLVED]
 
 

@@ -26,7 +26,9 @@ def check() -> Iterator[None]:
     """Round an exercise's assertions. A wrong answer raises; one that is not written yet lets the notebook go on."""
     try:
         yield
-    except NotImplementedError:
+    except NotImplementedError as error:
+        if error.args:  # PyTorch raises these too, with a reason
+            raise
         print(UNSOLVED)
     else:
         print(SOLVED)

@@ -5,16 +5,17 @@ import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
-from glimpse.arrays import Pixels
+from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
 from glimpse.images import MOST_PIXELS
 from glimpse.progress import progress
 
-VIDEO_SUFFIXES = (".mp4", ".mov", ".avi", ".mkv", ".m4v", ".webm")
+VIDEO_SUFFIXES = (".mp4", ".mov", ".avi", ".mkv", ".m4v", ".webm", ".mts", ".mpg", ".wmv", ".3gp")
 MOST_FRAMES = 100_000
 USUAL_RATE = 25.0  # frames a second, of a recording that does not say
 
@@ -60,7 +61,7 @@ def write_video(path: Path, frames: Iterator[Pixels] | Pixels, rate: float = USU
     path.parent.mkdir(parents=True, exist_ok=True)
     rest = iter(frames)
     first = next(rest)
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), rate, first.shape[1::-1])
+    writer = cv2.VideoWriter(_name(path), cv2.VideoWriter.fourcc(*"MJPG"), rate, first.shape[1::-1])
     for frame in itertools.chain([first], rest):
         writer.write(np.ascontiguousarray(frame))
     writer.release()
@@ -70,10 +71,15 @@ def write_video(path: Path, frames: Iterator[Pixels] | Pixels, rate: float = USU
 def _open(path: Path) -> cv2.VideoCapture:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # quiet, or it prints its own account of a broken file
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
-    return cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
+    return cv2.VideoCapture(_name(path), cv2.CAP_FFMPEG)
 
 
-def _pixel_shape(capture: cv2.VideoCapture) -> np.ndarray:
+def _name(path: Path) -> Any:
+    """As bytes, since OpenCV crashes on a name from an old disk that is not UTF-8."""
+    return os.fsencode(path.resolve())
+
+
+def _pixel_shape(capture: cv2.VideoCapture) -> Array:
     """How to scale across and down so that pixels are square; a camcorder's are not."""
     shape = np.array([capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)])
     shape = shape[::-1] if capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90 else shape

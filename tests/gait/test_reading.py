@@ -1,6 +1,7 @@
 import itertools
 import os
 import pickle
+import sys
 
 import cv2
 import numpy as np
@@ -91,6 +92,11 @@ def film(tmp_path, walks):
 def test_a_video_gives_the_true_silhouettes(film, walks):
     read, truth = read_silhouettes(film) > 127, np.stack([normalise(mask) for mask in walks[0].masks(exact=True)]) > 127
     assert (read & truth).sum() / (read | truth).sum() > 0.85
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_videos_name_need_not_be_utf_8(film):
+    assert video.frame_count(film.rename(film.with_name(os.fsdecode(b"caf\xe9.avi")))) == 60
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -81,13 +81,9 @@ def train_step(bench: Bench) -> Work:
     return work
 
 
-def pair(bench: Bench) -> Work:
-    model, frames = bench.network(), np.array(bench.walkers().frames[[0, 100]])
-    return partial(model.distances, frames[:1], frames[1:])
-
-
-def pretrained_pair(bench: Bench) -> Work:
-    model, frames = load_pretrained(device=bench.device), np.array(bench.walkers().frames[[0, 100]])
+def pair(bench: Bench, pretrained: bool = False) -> Work:
+    model = load_pretrained(device=bench.device) if pretrained else bench.network()
+    frames = np.array(bench.walkers().frames[[0, 100]])
     return partial(model.distances, frames[:1], frames[1:])
 
 
@@ -161,7 +157,7 @@ class Job:
 JOBS = {
     "train-step": Job(train_step, 1e-4, in_half_precision=True),
     "pair": Job(pair, 1e-4),
-    "pretrained-pair": Job(pretrained_pair, 1e-4),
+    "pretrained-pair": Job(partial(pair, pretrained=True), 1e-4),
     "gallery": Job(gallery, 1e-4),
     "scoring": Job(scoring, 1e-4),
     "cycles": Job(cycles, 1e-3),

@@ -13,7 +13,7 @@ from glimpse.errors import GlimpseError
 from glimpse.extracts import Extract
 from glimpse.face.bayesian import bayesian_sr
 from glimpse.face.inputs import Device
-from glimpse.face.looks import MOST_LOOKS, Look, best_looks
+from glimpse.face.looks import LARGE, MOST_LOOKS, Look, best_looks
 from glimpse.face.matchers import BLOCKS, spatial_correlation
 from glimpse.face.tracks import SIZE
 from glimpse.images import read_grey
@@ -23,7 +23,6 @@ from glimpse.video import USUAL_RATE, frame_count, frame_rate, is_video, read_fr
 
 PIXELS = 1920 * 1080
 INTERVAL = 0.4  # seconds between looks
-WORTH_ENLARGING = 32  # pixels across; a larger face is only resized
 
 
 @dataclass
@@ -47,7 +46,7 @@ class ByFace:
     def restored(self, look: Look) -> Pixels:
         """At the paper's size, by multi-frame super-resolution if it is smaller."""
         face, size = look.crops[look.reference], look.crops.shape[1]
-        if size < WORTH_ENLARGING:
+        if size < LARGE:
             enlarged = bayesian_sr(look.crops, min(math.ceil(SIZE / size), 8), look.reference, device=self.device)
             face = np.rint(255 * enlarged).astype(np.uint8)
         kind = cv2.INTER_AREA if len(face) >= SIZE else cv2.INTER_CUBIC

@@ -15,6 +15,8 @@ FRAMES = 5  # that are fused, as in the paper
 MOST_LOOKS = 8
 PART_PIXELS = 40_000  # at which something that moves is searched
 WHOLE_PIXELS = 640 * 360  # and the whole picture, which takes a third of a second
+LARGE = 32  # pixels across; such a face needs no other frame
+SETTLED = 16  # windows, after which a face that is being tracked is searched past only now and then
 WHOLE_EVERY = 8  # windows of a video
 SAME_SCENE = 16  # grey levels, by which most pixels differ at most from one frame to the next
 COMPANION = 0.6  # of the face's size, from which another one is a second person
@@ -53,22 +55,35 @@ def _looks(windows: Iterable[tuple[Sequence[Pixels], int]]) -> Iterator[Look]:
     """In a film, a face that shows in one window and in neither of its neighbours is a trick of the light."""
     tracked, waiting = list[Box](), list[Look]()
     for number, (frames, reference) in enumerate(windows):
-        picture, parts = frames[reference], moving_parts(frames[0], frames[-1])
+        picture = frames[reference]
         if crop := _as_a_crop(picture):
             faces, moves = [crop], True
         else:
-            found = (box for part in parts for box in search(picture[part], PART_PIXELS, part[1].start, part[0].start))
-            faces = _distinct(picture, [*tracked, *found])
-            if not faces and (number % WHOLE_EVERY == 0 or len(frames) == 1):  # a photograph stands alone
-                faces = _distinct(picture, search(picture, WHOLE_PIXELS))
+            faces = _faces(frames, picture, tracked, number)
             moving = [face for face in faces if has_moved(face, frames[0], frames[-1])]
             faces, moves = moving or faces, bool(moving)
-        company = len(faces) > 1 and faces[1].size > COMPANION * faces[0].size
-        waiting = [*waiting, Look(*follow(frames, reference, faces[0]), moves, company)] if faces else []
+        waiting = [*waiting, _look(frames, reference, faces, moves)] if faces else []
         if tracked or crop or len(frames) == 1:
             yield from waiting
             waiting = []
         tracked = faces
+
+
+def _faces(frames: Sequence[Pixels], picture: Pixels, tracked: list[Box], number: int) -> list[Box]:
+    """The cheapest search first: where they last were, then whatever moves, then everywhere."""
+    faces = _distinct(picture, tracked)
+    if not faces or number < SETTLED or number % 3 == 0:
+        for rows, columns in moving_parts(frames[0], frames[-1]):
+            faces = _distinct(picture, search(picture[rows, columns], PART_PIXELS, columns.start, rows.start), faces)
+    if not faces and (number % WHOLE_EVERY == 0 or len(frames) == 1):  # a photograph stands alone
+        faces = _distinct(picture, search(picture, WHOLE_PIXELS))
+    return faces
+
+
+def _look(frames: Sequence[Pixels], reference: int, faces: list[Box], moves: bool) -> Look:
+    face, *others = faces
+    crops = follow(frames, reference, face) if face.size < LARGE else (face.crop(frames[reference])[None], 0)
+    return Look(*crops, moves, any(other.size > COMPANION * face.size for other in others))
 
 
 def _as_a_crop(picture: Pixels) -> Box | None:
@@ -78,9 +93,9 @@ def _as_a_crop(picture: Pixels) -> Box | None:
     return whole if face and len(picture) == whole.size and face.size > 0.85 * whole.size else face
 
 
-def _distinct(picture: Pixels, candidates: Iterable[Box]) -> list[Box]:
-    """The confirmed ones, largest first, and each only once."""
-    faces: list[Box] = []
+def _distinct(picture: Pixels, candidates: Iterable[Box], known: Sequence[Box] = ()) -> list[Box]:
+    """The known and the confirmed, largest first, and each only once."""
+    faces = list(known)
     for box in sorted(candidates, key=lambda box: -box.size):
         if not any(map(box.overlaps, faces)) and (face := confirmed(picture, box)):
             faces.append(face)

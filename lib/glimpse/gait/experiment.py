@@ -52,7 +52,8 @@ def run(lab: Workspace, training: Training) -> Trained:
     """From the shipped weights if they are of just this training, or else from the cache, or else by training."""
     recipe, label = training.recipe, f"{training.recipe.label} on {training.data.name}"
     if not lab.retrain and (name := training.shipped_as()):
-        path, history = shipped.weights_file(name), pd.DataFrame(load_tensors(shipped.weights_file(name))[1]["history"])
+        path = shipped.weights_file(name)
+        history = pd.DataFrame(load_tensors(path)[1]["history"])
         if f"shipped/{name}" not in lab.provenance.seeds:
             lab.say(f"{label}: using the shipped weights {name!r}, made by this recipe")
         lab.provenance.seeds[f"shipped/{name}"] = recipe.seed

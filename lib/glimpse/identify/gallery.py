@@ -59,7 +59,9 @@ class Gallery:
         enrolled = {name: self.method.fuse(person.extracts) for name, person in self.people.items() if person.extracts}
         (keys, amount), (known, amounts) = self.method.fuse(probe), zip(*enrolled.values(), strict=True)
         distances, names = self.method.distances(keys, known), list(enrolled)
-        limits = [threshold or threshold_for(self.method, min(amount, other), far) for other in amounts]
+        limits = [
+            threshold_for(self.method, min(amount, it), far) if threshold is None else threshold for it in amounts
+        ]
         return [
             Match(names[n], round(float(distances[n]), 6), bool(distances[n] <= limits[n]))
             for n in np.argsort(distances, kind="stable")
