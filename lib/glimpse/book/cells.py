@@ -45,12 +45,17 @@ class Renderer(mistune.HTMLRenderer):
         return highlighted(code) if info == "python" else super().block_code(code)
 
     def inline_math(self, text: str) -> str:
-        return str(convert(text))
+        return _mathml(text, "inline")
 
     def block_math(self, text: str) -> str:
         formula, _, number = text.partition(r"\tag{")
         label = f"<span>({escape(number.strip().removesuffix('}'))})</span>" if number else ""
-        return f'<div class="equation">{convert(formula, display="block")}{label}</div>\n'
+        return f'<div class="equation">{_mathml(formula, "block")}{label}</div>\n'
+
+
+def _mathml(formula: str, display: str) -> str:
+    """A browser would stretch a norm's bars to the tallest thing in the line, which LaTeX does not."""
+    return str(convert(formula, display=display)).replace("<mo>&#x02016;", '<mo stretchy="false">&#x02016;')
 
 
 def highlighted(code: str) -> str:

@@ -82,7 +82,7 @@ def _whole_trunk(person: Array) -> Array:
         cv2.line(closed, head, hips, (1,), max(rows // 16, 1))
     closed = np.asarray(cv2.morphologyEx(closed, cv2.MORPH_CLOSE, np.ones((rows // 10 | 1, rows // 30 | 1))))
     outlines, _ = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    whole, trunk = person.astype(np.float32), np.s_[rows // 6 : rows // 2]
+    whole, trunk = person.astype(np.float32), np.s_[rows // 5 : rows // 2]  # from below the chin
     whole[trunk] = cv2.drawContours(closed, outlines, -1, (1,), cv2.FILLED)[trunk]
     return whole
 
