@@ -10,6 +10,7 @@ from glimpse.errors import GlimpseError
 from glimpse.findings import Finding
 from glimpse.gait.report import recognition_table, score_rows
 from glimpse.lab import Lab
+from glimpse.findings import Finding
 from glimpse.metrics import Estimate, score
 from glimpse.results import Row, read_results, read_runs
 from glimpse.tables import markdown
@@ -119,3 +120,12 @@ def test_pictures_of_real_people_stay_out_of_the_figures(lab):
         lab.show(plots.pictures({"": np.zeros((2, 8, 8))}), "fig", *datasets, pictures=True, quiet=True)
     assert {path.name for path in lab.places.out.iterdir()} == {"fig_synthetic-small.png", "fig_synthetic-small.pdf"}
     assert len(list(lab.places.runs.glob("smoke/pictures/*.png"))) == 2
+
+
+def test_a_table_of_claims_keeps_the_rows_of_a_dataset_that_was_not_run(lab):
+    def conclude(value, *datasets):
+        lab.conclude([Finding("a | b", it, "gain", Estimate(value, 1, 9)) for it in datasets], False, "gait_claims")
+        return (lab.places.out / "gait_claims.md").read_text().splitlines()[4:]
+
+    first = conclude(2, "synthetic", "real")
+    assert conclude(3, "synthetic") == [first[0].replace("+2.0", "+3.0"), first[1]]

@@ -64,9 +64,15 @@ class Lab(Workspace):
     def _source(self, *datasets: str) -> str:
         return f"{', '.join(datasets)} · profile {self.profile.name}"
 
-    def table(self, markdown: str, name: str, quiet: bool = False) -> None:
-        """Save a table, and display it unless it is to be `quiet`."""
-        write_text(self.places.out / f"{plots.file_name(name)}.md", markdown)
+    def table(self, markdown: str, name: str, quiet: bool = False, data_column: int | None = None) -> None:
+        """Save a table, and display it unless it is to be `quiet`.
+
+        If a `data_column` names each row's dataset, the file keeps the rows of datasets that this run did not have.
+        """
+        path, saved = self.places.out / f"{plots.file_name(name)}.md", markdown
+        if data_column is not None and path.exists():
+            saved = tables.with_earlier_rows(markdown, path.read_text("utf-8"), data_column)
+        write_text(path, saved)
         if not quiet:
             display(Markdown(markdown))
 
@@ -92,7 +98,7 @@ class Lab(Workspace):
             note += " These models are trained too briefly for a verdict on the paper."
         text = f"{note}\n\n{tables.markdown(['Claim', 'Data', 'Measure', 'Value', 'Verdict'], rows)}"
         if name:
-            self.table(text, name)
+            self.table(text, name, data_column=1)
         else:
             display(Markdown(text))
         self.results.record()

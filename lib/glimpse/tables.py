@@ -20,6 +20,18 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
+def with_earlier_rows(table: str, earlier: str, column: int) -> str:
+    """`table`, followed by those rows of an `earlier` one whose value in a `column` it does not have."""
+
+    def rows(text: str) -> dict[str, str]:
+        return {
+            line: re.split(r"(?<!\\)\|", f"{line}|")[column + 1] for line in text.splitlines() if line.startswith("| ")
+        }
+
+    present = set(rows(table).values())
+    return table + "".join(f"{line}\n" for line, value in rows(earlier).items() if value not in present)
+
+
 def to_csv(table: pd.DataFrame) -> str:
     """Text that a spreadsheet would take for a formula gets an apostrophe before it."""
     safe = table.map(lambda cell: re.sub(f"^{FORMULA}", "'", cell) if isinstance(cell, str) else cell)
