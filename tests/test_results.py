@@ -10,7 +10,6 @@ from glimpse.errors import GlimpseError
 from glimpse.findings import Finding
 from glimpse.gait.report import recognition_table, score_rows
 from glimpse.lab import Lab
-from glimpse.findings import Finding
 from glimpse.metrics import Estimate, score
 from glimpse.results import Row, read_results, read_runs
 from glimpse.tables import markdown

@@ -38,7 +38,8 @@ class ByFace:
             count, rate = frame_count(files[0]), frame_rate(files[0])
         else:
             pictures, count, rate = _readable(files, broken), len(files), USUAL_RATE
-        looks = best_looks(pictures, every=max(min(round(INTERVAL * rate), count // MOST_LOOKS), 1))
+        every = min(INTERVAL * rate, count / MOST_LOOKS if count > 0 else math.inf)  # a stream may not know its length
+        looks = best_looks(pictures, every=max(int(every), 1))
         faces, size = np.stack([self.restored(look) for look in looks]), looks[len(looks) // 2].crops.shape[1]
         caption = f"{len(looks)} {'looks' if len(looks) > 1 else 'look'} at a face {size} pixels wide"
         return [Extract(faces, faces, caption, size)], broken
