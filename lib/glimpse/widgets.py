@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import ipywidgets
@@ -16,6 +17,7 @@ from glimpse import plots
 def explore(draw: Callable[[Any], Figure], label: str, values: Iterable[Any], start: Any, source: str) -> None:
     """Show `draw(value)`, at first for `start`. `source` names the data and the profile."""
 
+    @cache
     def picture(value: object) -> bytes:
         figure, buffer = draw(value), io.BytesIO()
         plots.sign(figure, f"{label}: {value} · {source}")

@@ -23,18 +23,22 @@ class Residual(nn.Module):
         return torch.relu_(self.change(maps) + self.shortcut(maps))
 
 
+def stem(channels: int) -> list[nn.Module]:
+    """Five convolutions: (B, 1, H, W) -> (B, 2 × channels, H / 4, W / 4)."""
+    return [
+        layer(1, channels, 5, stride=2),
+        nn.ReLU(inplace=True),
+        Residual(channels, channels),
+        Residual(channels, 2 * channels, stride=2),
+    ]
+
+
 class DirectNet(Recogniser):
     def __init__(self, channels: int, strip_features: int) -> None:
         super().__init__()
         self.settings = {"channels": channels, "strip_features": strip_features}
         self.largest_map = channels * 32 * 22
-        self.blocks = nn.Sequential(
-            layer(1, channels, 5, stride=2),
-            nn.ReLU(inplace=True),
-            Residual(channels, channels),
-            Residual(channels, 2 * channels, stride=2),
-            Residual(2 * channels, 4 * channels),
-        )
+        self.blocks = nn.Sequential(*stem(channels), Residual(2 * channels, 4 * channels))
         self.strip_maps = nn.Parameter(torch.empty(sum(STRIPS), 4 * channels, strip_features))
         nn.init.normal_(self.strip_maps, std=self.strip_maps.numel() ** -0.5)  # distances start near the margin
 

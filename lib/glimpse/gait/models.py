@@ -21,7 +21,12 @@ Model: TypeAlias = PhaseEstimator | PAGCR | GaitSet | PAGCRNet | DirectNet | Str
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    save_tensors(Path(path), model.state_dict(), model=type(model).__name__, settings=model.settings)
+    save_tensors(Path(path), model.state_dict(), **description_of(model))
+
+
+def description_of(model: Model) -> dict[str, object]:
+    """What `load_model` needs to build it again."""
+    return {"model": type(model).__name__, "settings": model.settings}
 
 
 def load_model(path: str | os.PathLike[str], device: torch.device | str = "cpu") -> Model:

@@ -11,6 +11,7 @@ from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.synthetic import Population, large
 from glimpse.gait.evaluation import phase_errors, recognition, reconstruction_errors, told_the_phase
 from glimpse.gait.lineage import Trained, Training
+from glimpse.gait.models import description_of
 from glimpse.gait.pagcr import PAGCR, PhaseEstimator
 from glimpse.gait.profiles import GaitProfile
 from glimpse.gait.protocols import frame_and_phase
@@ -74,6 +75,4 @@ def write_weights(trained: Trained, path: Path) -> None:
     weights = {name: parameter.half() for name, parameter in model.named_parameters()}
     means = history.groupby(history.index * HISTORY_POINTS // len(history)).mean()
     columns = {term: [float(f"{value:.5g}") for value in values] for term, values in means.items()}
-    save_tensors(
-        path, model.state_dict() | weights, model=type(model).__name__, settings=model.settings, history=columns
-    )
+    save_tensors(path, model.state_dict() | weights, **description_of(model), history=columns)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from glimpse.gait.direct import Residual, layer
+from glimpse.gait.direct import layer, stem
 from glimpse.gait.gaitset import map_strips, maximum
 from glimpse.gait.recogniser import Recogniser
 
@@ -19,14 +19,7 @@ class StripNet(Recogniser):
         super().__init__()
         self.settings = {"channels": channels, "strip_features": strip_features}
         self.largest_map = channels * 32 * 24
-        self.blocks = nn.Sequential(
-            layer(1, channels, 5, stride=2),
-            nn.ReLU(inplace=True),
-            Residual(channels, channels),
-            Residual(channels, 2 * channels, stride=2),
-            layer(2 * channels, 4 * channels),
-            nn.ReLU(inplace=True),
-        )
+        self.blocks = nn.Sequential(*stem(channels), layer(2 * channels, 4 * channels), nn.ReLU(inplace=True))
         self.strip_maps = nn.Parameter(torch.randn(STRIPS, 8 * channels, strip_features) / (8 * channels) ** 0.5)
         self.norm = nn.BatchNorm2d(STRIPS * strip_features)
 

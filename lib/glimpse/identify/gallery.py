@@ -3,10 +3,12 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from glimpse.arrays import Array
 from glimpse.errors import GlimpseError
 from glimpse.extracts import Extract, Method
 from glimpse.identify.thresholds import threshold_for
@@ -45,6 +47,11 @@ class Gallery:
             raise GlimpseError(f"no one could be enrolled; {people[names[0]].notes[0]}")
         return cls(method, people)
 
+    @cached_property
+    def fused(self) -> dict[str, tuple[Array, int]]:
+        """Each enrolled person's keys, and the amount that they rest on."""
+        return {name: self.method.fuse(person.extracts) for name, person in self.people.items() if person.extracts}
+
     def identify(
         self, probe: str | os.PathLike[str], far: float = DEFAULT_FAR, threshold: float | None = None
     ) -> list[Match]:
@@ -56,9 +63,8 @@ class Gallery:
 
     def rank(self, probe: Sequence[Extract], far: float = DEFAULT_FAR, threshold: float | None = None) -> list[Match]:
         """Those within the `threshold` are accepted. By default, it passes `far` percent of pairs of two people."""
-        enrolled = {name: self.method.fuse(person.extracts) for name, person in self.people.items() if person.extracts}
-        (keys, amount), (known, amounts) = self.method.fuse(probe), zip(*enrolled.values(), strict=True)
-        distances, names = self.method.distances(keys, known), list(enrolled)
+        (keys, amount), (known, amounts) = self.method.fuse(probe), zip(*self.fused.values(), strict=True)
+        distances, names = self.method.distances(keys, known), list(self.fused)
         limits = [
             threshold_for(self.method, min(amount, it), far) if threshold is None else threshold for it in amounts
         ]

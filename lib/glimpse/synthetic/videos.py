@@ -20,9 +20,7 @@ def crossing(walk: Walk) -> Pixels:
     """True masks of the walk from beyond the picture's right side to beyond its left: (T, *IMAGE)."""
     metres = IMAGE[1] / 2 * ADULT / walk.room.stature + 1
     reach = round(metres / STRIDE * walk.period)
-    windows, corners = walk.windows(np.arange(-reach, reach) + walk.scene.frames // 2, exact=True)
-    moves = (np.array([[1, 0, x], [0, 1, y]], float) for x, y in corners)
-    return np.stack([cv2.warpAffine(w, move, IMAGE[::-1]) for w, move in zip(windows, moves, strict=True)])
+    return walk.masks(exact=True, times=np.arange(-reach, reach) + walk.scene.frames // 2)
 
 
 def to_and_fro(walks: Iterable[Walk]) -> Pixels:

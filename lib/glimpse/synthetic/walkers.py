@@ -69,9 +69,9 @@ class Walk:
                 mask[:rows, :columns] = self.room.segmenter.mask(tones, self.room.behind(position, tones.shape), rng)
         return masks, corners
 
-    def masks(self, exact: bool = False) -> Pixels:
-        """The walk as a dataset ships it, (T, *IMAGE); with `exact`, free of segmentation faults."""
-        windows, corners = self.windows(np.arange(self.scene.frames), exact)
+    def masks(self, exact: bool = False, times: Array | None = None) -> Pixels:
+        """The walk as a dataset ships it, or at other `times`: (T, *IMAGE). With `exact`, it is free of faults."""
+        windows, corners = self.windows(np.arange(self.scene.frames) if times is None else times, exact)
         moves = (np.array([[1, 0, x], [0, 1, y]], float) for x, y in corners)
         return np.stack([cv2.warpAffine(w, move, IMAGE[::-1]) for w, move in zip(windows, moves, strict=True)])
 
