@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from glimpse.cache.stages import Stages
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.synthetic import large, small
 from glimpse.gait.datasets.synthetic import treadmill as on_a_treadmill
 from glimpse.lab import Lab
-from glimpse.stages import Stages
 
 
 def pytest_collection_modifyitems(items):

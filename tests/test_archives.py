@@ -5,9 +5,9 @@ import zipfile
 
 import pytest
 
-from glimpse import archives
-from glimpse.archives import find_files
 from glimpse.errors import GlimpseError
+from glimpse.files import archives
+from glimpse.files.archives import find_files
 
 PNG = re.compile(r"\.png$")
 

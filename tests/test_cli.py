@@ -8,11 +8,11 @@ import nbformat
 import pytest
 
 from glimpse.cli import main
+from glimpse.cli.run import choose_notebooks
+from glimpse.course.execution import execute
 from glimpse.errors import GlimpseError
-from glimpse.execution import execute
-from glimpse.places import PROFILE_NAMES
+from glimpse.files.places import PROFILE_NAMES
 from glimpse.profiles import PROFILES
-from glimpse.runner import choose_notebooks
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 import pytest
 
-from glimpse import course, widgets
 from glimpse.cli import main
+from glimpse.course import exercises as course
+from glimpse.report import widgets
 
 
 def test_a_check_tells_right_from_wrong_from_not_attempted(capsys):

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 import torch
 
-from glimpse.devices import half_precision
 from glimpse.gait.ablations import variants
-from glimpse.gait.gaitset import GaitSet
-from glimpse.gait.pagcr import PAGCR, PhaseEstimator
+from glimpse.gait.models.gaitset import GaitSet
+from glimpse.gait.models.pagcr import PAGCR, PhaseEstimator
 from glimpse.gait.profiles import SMOKE
-from glimpse.tuning import SWITCH
+from glimpse.runtime.devices import half_precision
+from glimpse.runtime.tuning import SWITCH
 
 TRAININGS = {
     "phase": lambda: [SMOKE.large.phase],
@@ -42,7 +42,7 @@ def test_a_step_never_reads_a_value_back_from_its_device(people, name):
 def test_a_step_in_bfloat16_is_near_one_in_float32(people, monkeypatch, name):
     results = []
     for half in (None, torch.bfloat16):
-        monkeypatch.setattr("glimpse.devices.half_precision", lambda device, half=half: half)
+        monkeypatch.setattr("glimpse.runtime.devices.half_precision", lambda device, half=half: half)
         results.append(first_step(name, "cpu", people))
     (loss, gradient), (rough_loss, rough_gradient) = results
     assert rough_loss.dtype == torch.float32

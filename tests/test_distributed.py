@@ -17,12 +17,12 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 import torch
-from glimpse.distributed import is_leader, joined
+from glimpse.runtime.distributed import is_leader, joined
 from glimpse.gait.datasets.dataset import open_dataset
 from glimpse.gait.losses import UnifiedLoss
-from glimpse.gait.pagcr import PAGCR
+from glimpse.gait.models.pagcr import PAGCR
 from glimpse.gait.profiles import SMOKE
-from glimpse.training import Trainer
+from glimpse.training.loop import Trainer
 
 cpu, people = torch.device("cpu"), open_dataset("people", Path(sys.argv[1]))
 # Nine samples: the shares differ in size, and one subject is split between them.
@@ -61,7 +61,9 @@ def test_torchrun_trains_without_jupyter_and_a_notebook_finds_the_model(tmp_path
     command += ["--runs", tmp_path / "runs"]
     printed = subprocess.check_output(command, env={**LOOPBACK, "PYTHONPATH": str(absent)}, text=True)
 
-    monkeypatch.setattr("glimpse.stages.Stages._compute", lambda _, folder, __: pytest.fail(f"{folder} is not cached"))
+    monkeypatch.setattr(
+        "glimpse.cache.stages.Stages._compute", lambda _, folder, __: pytest.fail(f"{folder} is not cached")
+    )
     lab = Lab("test", "smoke", out=tmp_path / "out", runs=tmp_path / "runs", device="cpu")
     people = load(lab, lab.profile.gait.populations[0])
     assert printed == f"{both_stages(lab, lab.profile.gait.large, people).path}\n"

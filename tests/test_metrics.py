@@ -5,8 +5,8 @@ import pytest
 from sklearn.metrics import roc_curve
 
 from glimpse.errors import GlimpseError
-from glimpse.findings import Finding, rank1_gain
 from glimpse.metrics import Estimate, equal_error_rate, hits_by_rank, mean_over_subjects, roc, score
+from glimpse.report.findings import Finding, rank1_gain
 
 PEOPLE = np.arange(4)
 

@@ -9,11 +9,11 @@ import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 
-from glimpse.course import SOLVED, UNSOLVED
-from glimpse.gait import published
-from glimpse.places import DEFAULT_PROFILE
-from glimpse.results import read_results, read_runs
-from glimpse.runner import choose_notebooks
+from glimpse.cli.run import choose_notebooks
+from glimpse.course.exercises import SOLVED, UNSOLVED
+from glimpse.files.places import DEFAULT_PROFILE
+from glimpse.gait.report import published
+from glimpse.report.results import read_results, read_runs
 
 
 @pytest.mark.parametrize("path", choose_notebooks(None), ids=lambda path: path.stem)

@@ -3,7 +3,7 @@ import subprocess
 import sys
 import zipfile
 
-from glimpse.places import CHECKOUT
+from glimpse.files.places import CHECKOUT
 
 
 def test_the_wheel_runs_apart_from_the_checkout_and_writes_nothing_into_itself(tmp_path, walks, write_frames):

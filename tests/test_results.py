@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from glimpse import plots
 from glimpse.errors import GlimpseError
-from glimpse.findings import Finding
-from glimpse.gait.report import recognition_table, score_rows
+from glimpse.gait.report.tables import recognition_table, score_rows
 from glimpse.lab import Lab
 from glimpse.metrics import Estimate, score
-from glimpse.results import Row, read_results, read_runs
-from glimpse.tables import markdown
+from glimpse.report import plots
+from glimpse.report.findings import Finding
+from glimpse.report.results import Row, read_results, read_runs
+from glimpse.report.tables import markdown
 
 STORED = Path(__file__).with_name("stored")
 

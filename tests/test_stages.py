@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from glimpse import plots
-from glimpse.atomic import replacing
-from glimpse.fingerprint import fingerprint
+from glimpse.cache.fingerprint import fingerprint
+from glimpse.files.atomic import replacing
 from glimpse.gait import experiment, losses
 from glimpse.profiles import get_profile
+from glimpse.report import plots
 
 RECIPE = get_profile("smoke").gait.large.joint
 
@@ -101,7 +101,7 @@ def test_one_changed_pixel_changes_the_hash():
 
 def test_another_process_finds_the_same_hash():
     code = (
-        "from glimpse.fingerprint import fingerprint; from glimpse.gait import experiment, profiles\n"
+        "from glimpse.cache.fingerprint import fingerprint; from glimpse.gait import experiment, profiles\n"
         "print(fingerprint(experiment._train, profiles.SMOKE.large.joint))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == fingerprint(

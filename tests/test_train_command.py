@@ -2,9 +2,9 @@ import pytest
 
 from glimpse import gait
 from glimpse.cli import main
+from glimpse.files.places import ABLATION_NAMES, RECIPE_NAMES
 from glimpse.gait.ablations import variants
 from glimpse.gait.profiles import SMOKE
-from glimpse.places import ABLATION_NAMES, RECIPE_NAMES
 
 KINDS = (
     "PhaseEstimator",

@@ -10,14 +10,14 @@ from pathlib import Path
 import pytest
 import torch
 
+from glimpse.cache.fingerprint import fingerprint
 from glimpse.errors import TrainingError
-from glimpse.fingerprint import fingerprint
+from glimpse.files.weights import load_tensors
 from glimpse.gait.experiment import train
 from glimpse.gait.profiles import SMOKE
 from glimpse.lab import Lab
-from glimpse.schedule import Schedule
-from glimpse.training import Task, fit, spread
-from glimpse.weights import load_tensors
+from glimpse.training.loop import Task, fit, spread
+from glimpse.training.schedule import Schedule
 
 STORED = Path(__file__).parent / "stored/format-1"
 
@@ -25,9 +25,10 @@ TRAIN = """
 import sys
 from dataclasses import replace
 import torch
-from glimpse import training
-from glimpse.fingerprint import fingerprint
-from glimpse.gait import experiment, pagcr, profiles
+from glimpse.training import loop as training
+from glimpse.cache.fingerprint import fingerprint
+from glimpse.gait import experiment, profiles
+from glimpse.gait.models import pagcr
 from glimpse.gait.datasets import preparation, synthetic
 from glimpse.lab import Lab
 
@@ -54,7 +55,7 @@ def test_a_killed_training_resumes_to_the_same_result(tmp_path):
 
 
 def test_resuming_repeats_no_step(tmp_path, monkeypatch):
-    monkeypatch.setattr("glimpse.training.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("glimpse.training.loop.CHECKPOINT_SECONDS", 0)
     model, calls = torch.nn.Linear(1, 1), []
 
     def step(rng):
@@ -91,9 +92,9 @@ def test_a_checkpoint_stored_in_format_1_resumes(tmp_path):
 
 
 def test_with_float16_the_loss_is_scaled_and_the_scale_resumes(tmp_path, monkeypatch):
-    monkeypatch.setattr("glimpse.training.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("glimpse.training.loop.CHECKPOINT_SECONDS", 0)
     plain = fit(*toy(), tmp_path / "plain", "test")
-    monkeypatch.setattr("glimpse.training.half_precision", lambda device: torch.float16)
+    monkeypatch.setattr("glimpse.training.loop.half_precision", lambda device: torch.float16)
     with pytest.raises(KeyboardInterrupt):
         fit(*toy(stop_at=5), tmp_path / "scaled", "test")
     assert fit(*toy(), tmp_path / "scaled", "test").loss.tolist() == pytest.approx(plain.loss.tolist(), rel=1e-4)
@@ -102,7 +103,7 @@ def test_with_float16_the_loss_is_scaled_and_the_scale_resumes(tmp_path, monkeyp
 
 
 def test_a_training_keeps_one_checkpoint_and_none_once_it_ends(tmp_path, lab, people, monkeypatch):
-    monkeypatch.setattr("glimpse.training.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("glimpse.training.loop.CHECKPOINT_SECONDS", 0)
     fit(*toy(), tmp_path / "toy/checkpoint", "test")
     assert [path.name for path in (tmp_path / "toy").iterdir()] == ["checkpoint"]
     folder = train(lab, SMOKE.small.phase, people).path.parent

@@ -16,13 +16,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from glimpse.atomic import write_text
-from glimpse.extracts import Method
 from glimpse.face.identification import ByFace
+from glimpse.files.atomic import write_text
+from glimpse.files.extracts import Method
+from glimpse.files.recordings import files_of, people_in
 from glimpse.gait.identification import ByGait
 from glimpse.identify.gallery import read
 from glimpse.identify.thresholds import FARS, THRESHOLDS_FILE, People, pair_distances, threshold_for
-from glimpse.recordings import files_of, people_in
 
 SMALL_FACE = 16  # pixels
 

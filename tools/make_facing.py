@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from glimpse.gait.direction import FACING_FILE, asymmetry
-from glimpse.gait.silhouettes import normalise
+from glimpse.gait.silhouettes.direction import FACING_FILE, asymmetry
+from glimpse.gait.silhouettes.normalising import normalise
 from glimpse.synthetic.rooms import Scene, random_room
 from glimpse.synthetic.walkers import random_person, random_walk
 

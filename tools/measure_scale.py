@@ -21,7 +21,7 @@ import psutil
 from joblib.externals.loky import get_reusable_executor
 
 from glimpse.gait.datasets.synthetic import large
-from glimpse.progress import parallel
+from glimpse.runtime.progress import parallel
 
 OU_MVLP_PEOPLE = 10_307
 
@@ -53,13 +53,13 @@ def measured(label: str) -> Iterator[None]:
 
 
 def measure(data: Path, cache: Path) -> None:
-    from glimpse.devices import placed  # here, so that the workers that only draw people do not load PyTorch
-    from glimpse.fingerprint import fingerprint
+    from glimpse.cache.fingerprint import fingerprint
+    from glimpse.cache.stages import Stages
     from glimpse.gait.datasets.layouts import find_sources
     from glimpse.gait.datasets.preparation import prepare
     from glimpse.gait.evaluation import recognition
-    from glimpse.gait.gaitset import GaitSet
-    from glimpse.stages import Stages
+    from glimpse.gait.models.gaitset import GaitSet
+    from glimpse.runtime.devices import placed  # here, so that the workers that only draw people do not load PyTorch
 
     stages = Stages(cache)
     for label in ("find and prepare", "open again, from the cache"):

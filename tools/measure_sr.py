@@ -15,13 +15,13 @@ import numpy as np
 from PIL import Image
 
 from glimpse import face
-from glimpse.archives import find_files
 from glimpse.arrays import Array
+from glimpse.cache.stages import Stages
 from glimpse.face import evaluation
-from glimpse.face.chokepoint import find_portals, write_portal
-from glimpse.face.tracks import open_tracks
-from glimpse.places import Places
-from glimpse.stages import Stages
+from glimpse.face.datasets.chokepoint import find_portals, write_portal
+from glimpse.face.datasets.tracks import open_tracks
+from glimpse.files.archives import find_files
+from glimpse.files.places import Places
 
 data, stages = Path(sys.argv[1]).resolve(), Stages(Places.resolve("quick").stages)
 files = find_files(data, re.compile(r"/(set5|city)/.*\.png$"), stages)

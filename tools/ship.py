@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from glimpse.atomic import write_text
-from glimpse.devices import describe_device
+from glimpse.files.atomic import write_text
 from glimpse.gait import load_model, shipped
 from glimpse.gait.experiment import run
 from glimpse.gait.lineage import Training
 from glimpse.gait.shipping import catalogue, check_score, write_weights
+from glimpse.runtime.devices import describe_device
 from glimpse.workspace import Workspace
 
 

@@ -18,7 +18,7 @@ from glimpse.gait.evaluation import recognition
 from glimpse.gait.experiment import train
 from glimpse.gait.profiles import PAPER
 from glimpse.gait.trainings import both_stages, first_stage
-from glimpse.training import Trainer
+from glimpse.training.loop import Trainer
 from glimpse.workspace import Workspace
 
 PAPER_SECONDS = 30 * 60

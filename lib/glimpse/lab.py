@@ -11,12 +11,12 @@ from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
 from PIL.Image import Image as Picture
 
-from glimpse import plots, tables, widgets
 from glimpse.arrays import Array
-from glimpse.atomic import write_text
-from glimpse.findings import Finding
-from glimpse.places import DEFAULT_PROFILE, Place, make_folder
-from glimpse.results import Results
+from glimpse.files.atomic import write_text
+from glimpse.files.places import DEFAULT_PROFILE, Place, make_folder
+from glimpse.report import plots, tables, widgets
+from glimpse.report.findings import Finding
+from glimpse.report.results import Results
 from glimpse.workspace import Workspace
 
 

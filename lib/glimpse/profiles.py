@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from glimpse.errors import GlimpseError
-from glimpse.face.synthetic import Heads
+from glimpse.face.datasets.synthetic import Heads
 from glimpse.gait import profiles as gait
 
 

@@ -2,12 +2,12 @@
 
 import sys
 
-from glimpse.devices import choose_device
-from glimpse.distributed import own_device
-from glimpse.places import DEFAULT_PROFILE, Place, Places
+from glimpse.cache.stages import Stages
+from glimpse.files.places import DEFAULT_PROFILE, Place, Places
 from glimpse.profiles import get_profile
-from glimpse.results import Provenance
-from glimpse.stages import Stages
+from glimpse.report.results import Provenance
+from glimpse.runtime.devices import choose_device
+from glimpse.runtime.distributed import own_device
 
 
 class Workspace:

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from glimpse.bench.jobs import JOBS, Bench
-from glimpse.bench.timing import Timing
 from glimpse.cli import main
-from glimpse.tuning import SWITCH
+from glimpse.cli.bench.jobs import JOBS, Bench
+from glimpse.cli.bench.timing import Timing
+from glimpse.runtime.tuning import SWITCH
 
 CPU = torch.device("cpu")
 
@@ -34,6 +34,6 @@ def test_json_is_all_that_is_printed(capfd):
 
 @pytest.mark.parametrize("difference", [0.5, np.nan])
 def test_results_that_disagree_fail_the_command(monkeypatch, capsys, difference):
-    monkeypatch.setattr("glimpse.bench.timing.measure", lambda *_: Timing("lbp", 1, 2, difference))
+    monkeypatch.setattr("glimpse.cli.bench.timing.measure", lambda *_: Timing("lbp", 1, 2, difference))
     assert main(["bench", "--only", "lbp"]) == 1
     assert "lbp: ours and the baseline differ" in capsys.readouterr().err

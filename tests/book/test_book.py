@@ -2,8 +2,8 @@ import nbformat
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from glimpse import tables
-from glimpse.book.pages import write_book
+from glimpse.course.book.pages import write_book
+from glimpse.report import tables
 
 NAME = "<script>$a$ & *b* [c](javascript:d)</script>"
 

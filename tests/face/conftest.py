@@ -3,8 +3,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from glimpse.face.synthetic import Heads
-from glimpse.face.tracks import FaceSet
+from glimpse.face.datasets.synthetic import Heads
+from glimpse.face.datasets.tracks import FaceSet
 
 
 @pytest.fixture(scope="session")

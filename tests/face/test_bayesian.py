@@ -8,9 +8,9 @@ from glimpse import face
 from glimpse.errors import GlimpseError
 from glimpse.face import bayesian
 from glimpse.face.bayesian import restore
+from glimpse.face.datasets.tracks import FaceSet, shrink
 from glimpse.face.evaluation import bicubic, multi_frame, psnr, shrink_and_upscale
-from glimpse.face.solver import conjugate_gradients, gradient_prior
-from glimpse.face.tracks import FaceSet, shrink
+from glimpse.face.numerics.solver import conjugate_gradients, gradient_prior
 
 SHIFTS = np.random.default_rng(1).uniform(-6, 6, (11, 2)) * (np.arange(11) != 5)[:, None]  # x, y; in output pixels
 

@@ -10,9 +10,9 @@ from PIL import Image
 
 from glimpse.cli import main
 from glimpse.errors import GlimpseError
-from glimpse.face import download
-from glimpse.face.chokepoint import find_portals, write_portal
-from glimpse.face.tracks import Track, choose_reference, open_tracks
+from glimpse.face.datasets import download
+from glimpse.face.datasets.chokepoint import find_portals, write_portal
+from glimpse.face.datasets.tracks import Track, choose_reference, open_tracks
 
 
 def write_clip(root, clip, numbers=range(100, 140), widest=118, subjects=(3, 4)):
@@ -105,7 +105,7 @@ def publisher(tmp_path, data, monkeypatch):
         monkeypatch.setattr(download, "RECORD", f"http://127.0.0.1:{server.server_port}")
         sums = {name: f"md5:{hashlib.md5((files / name).read_bytes()).hexdigest()}" for name in download.FILES}
         monkeypatch.setattr(download, "FILES", sums)
-        monkeypatch.setattr("glimpse.runner.execute", lambda *_: None)
+        monkeypatch.setattr("glimpse.cli.run.execute", lambda *_: None)
         monkeypatch.chdir(tmp_path)
         yield files
         server.shutdown()

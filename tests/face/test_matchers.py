@@ -6,8 +6,8 @@ import pytest
 from glimpse import face
 from glimpse.errors import GlimpseError
 from glimpse.face import matchers
+from glimpse.face.datasets.tracks import FaceSet
 from glimpse.face.evaluation import recognition
-from glimpse.face.tracks import FaceSet
 
 BOTH = pytest.mark.parametrize("matcher", [face.lbp_similarity, face.spatial_correlation])
 

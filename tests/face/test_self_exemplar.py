@@ -5,8 +5,8 @@ import torch
 
 from glimpse import face
 from glimpse.face.evaluation import psnr
-from glimpse.face.patchmatch import Exemplars, PatchMatch
-from glimpse.face.resampling import resize
+from glimpse.face.numerics.patchmatch import Exemplars, PatchMatch
+from glimpse.face.numerics.resampling import resize
 from glimpse.face.self_exemplar import back_project
 
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import torch
 
-from glimpse.fingerprint import fingerprint
+from glimpse.cache.fingerprint import fingerprint
 from glimpse.gait.ablations import ablations, variants
 from glimpse.gait.budget import operations
 from glimpse.gait.datasets.synthetic import lookalikes
 from glimpse.gait.diagnostics import PhaseProbe, hits_by_phase
 from glimpse.gait.evaluation import phase_errors
-from glimpse.gait.pagcr import PAGCR, PhaseEstimator, phase_vector
+from glimpse.gait.models.pagcr import PAGCR, PhaseEstimator, phase_vector
 from glimpse.gait.profiles import PAPER, QUICK, SMOKE, Plan
 from glimpse.gait.trainings import both_stages, first_stage
 

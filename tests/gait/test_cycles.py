@@ -3,11 +3,11 @@ import pytest
 import torch
 
 from glimpse.errors import GlimpseError
-from glimpse.gait import ffd
-from glimpse.gait.cycles import central_cycle, shift_differences
 from glimpse.gait.datasets.preparation import reference_cycle
 from glimpse.gait.datasets.synthetic import silhouettes_at, treadmill
-from glimpse.gait.period import autocorrelation, find_period
+from glimpse.gait.silhouettes import ffd
+from glimpse.gait.silhouettes.cycles import central_cycle, shift_differences
+from glimpse.gait.silhouettes.period import autocorrelation, find_period
 
 TIMES = np.arange(60)
 

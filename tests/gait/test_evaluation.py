@@ -6,8 +6,8 @@ import pytest
 from glimpse.gait.datasets.layouts import find_sources
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.evaluation import recognition
+from glimpse.gait.models.recogniser import direct_matching
 from glimpse.gait.protocols import Frames, draw_frames, energy_image, frame_and_phase, one_frame, true_cycle
-from glimpse.gait.recogniser import direct_matching
 
 
 def oracle(dataset):

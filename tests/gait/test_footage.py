@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from scipy.signal import find_peaks
 
-from glimpse.gait import footage, screening
-from glimpse.gait.camera import with_poses
-from glimpse.gait.crossings import find_crossings, turns
-from glimpse.gait.segmentation import _median
-from glimpse.gait.silhouettes import normalise
+from glimpse.gait.silhouettes import screening
+from glimpse.gait.silhouettes.crossings import find_crossings, turns
+from glimpse.gait.silhouettes.normalising import normalise
+from glimpse.gait.silhouettes.segmentation import footage
+from glimpse.gait.silhouettes.segmentation.background import _median
+from glimpse.gait.silhouettes.segmentation.camera import with_poses
 from glimpse.synthetic.videos import crossing, filmed
 
 

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from glimpse.gait import losses
-from glimpse.gait.pagcr import phase_vector
+from glimpse.gait.models.pagcr import phase_vector
 
 S, K = 3, 4
 SUBJECTS = torch.tensor([7, 2, 5]).repeat_interleave(K)

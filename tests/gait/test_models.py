@@ -5,14 +5,15 @@ import pytest
 import torch
 from torch.nn import functional
 
-from glimpse import gait, weights
+from glimpse import gait
 from glimpse.errors import GlimpseError
-from glimpse.gait.direct import DirectNet
-from glimpse.gait.gaitset import GaitSet
+from glimpse.files import weights
 from glimpse.gait.low_frame_rate.itcnet import ITCNet
-from glimpse.gait.pagcr import PAGCR, PhaseEstimator
-from glimpse.gait.pagcrnet import PAGCRNet
-from glimpse.gait.recogniser import direct_matching, l2_distances
+from glimpse.gait.models.direct import DirectNet
+from glimpse.gait.models.gaitset import GaitSet
+from glimpse.gait.models.pagcr import PAGCR, PhaseEstimator
+from glimpse.gait.models.pagcrnet import PAGCRNet
+from glimpse.gait.models.recogniser import direct_matching, l2_distances
 
 STORED = Path(__file__).parents[1] / "stored/format-1"
 

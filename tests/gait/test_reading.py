@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from glimpse import images, video
 from glimpse.errors import GlimpseError
+from glimpse.files import images, video
 from glimpse.gait import read_silhouettes
-from glimpse.gait.graph_cut import graph_cut
-from glimpse.gait.silhouettes import centre_of_gravity, isolate_walker, normalise
+from glimpse.gait.silhouettes.normalising import centre_of_gravity, isolate_walker, normalise
+from glimpse.gait.silhouettes.segmentation.graph_cut import graph_cut
 
 
 def palette(mask):

@@ -4,18 +4,18 @@ import numpy as np
 import pytest
 import torch
 
-from glimpse.fingerprint import fingerprint
+from glimpse.cache.fingerprint import fingerprint
+from glimpse.cli.forecast import forecast
+from glimpse.gait.datasets.sampling import Sampler
 from glimpse.gait.evaluation import phase_errors, reconstruction_errors
 from glimpse.gait.experiment import evaluate, pretraining_set, train
-from glimpse.gait.forecast import forecast
-from glimpse.gait.gaitset import GaitSet
 from glimpse.gait.losses import triplet_loss
-from glimpse.gait.pagcr import PAGCR, PhaseEstimator
-from glimpse.gait.pagcrnet import PAGCRNet
+from glimpse.gait.models.gaitset import GaitSet
+from glimpse.gait.models.pagcr import PAGCR, PhaseEstimator
+from glimpse.gait.models.pagcrnet import PAGCRNet
 from glimpse.gait.profiles import PAPER, SMOKE
-from glimpse.gait.sampling import Sampler
 from glimpse.profiles import PROFILES
-from glimpse.schedule import Schedule
+from glimpse.training.schedule import Schedule
 
 CPU = torch.device("cpu")
 
@@ -120,5 +120,5 @@ def test_only_real_datasets_are_pre_trained_on_ou_mvlp(people):
 def test_the_forecast_counts_every_training(stages, monkeypatch):
     assert forecast(SMOKE, [], CPU, stages).startswith("Training from nothing will take about")
     # On the large set 5, and 12 more for the ablations. On each of three small sets 6, and 7 for ITCNet.
-    monkeypatch.setattr("glimpse.gait.forecast.seconds_to_train", lambda *_: 1800)
+    monkeypatch.setattr("glimpse.cli.forecast.seconds_to_train", lambda *_: 1800)
     assert "about 28.0 hours" in forecast(SMOKE, ["casia-b"], CPU, stages)

@@ -5,7 +5,10 @@ import pytest
 import torch
 
 from glimpse import gait
+from glimpse.cache.stages import Stages
 from glimpse.errors import GlimpseError
+from glimpse.files.places import CHECKOUT
+from glimpse.files.weights import load_tensors
 from glimpse.gait import shipped
 from glimpse.gait.datasets.layouts import find_sources
 from glimpse.gait.datasets.preparation import prepare
@@ -14,14 +17,11 @@ from glimpse.gait.evaluation import recognition
 from glimpse.gait.experiment import run, train
 from glimpse.gait.lineage import Training
 from glimpse.gait.losses import triplet_loss
-from glimpse.gait.pagcr import PhaseEstimator
+from glimpse.gait.models.pagcr import PhaseEstimator
 from glimpse.gait.profiles import SMOKE, STANDARD
 from glimpse.gait.shipping import catalogue, check_score, write_weights
 from glimpse.gait.trainings import from_nothing, pretraining_data
-from glimpse.places import CHECKOUT
-from glimpse.results import read_results
-from glimpse.stages import Stages
-from glimpse.weights import load_tensors
+from glimpse.report.results import read_results
 
 
 @pytest.fixture(scope="module")

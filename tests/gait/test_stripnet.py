@@ -5,18 +5,18 @@ import numpy as np
 import pytest
 import torch
 
+from glimpse.cache.fingerprint import fingerprint
 from glimpse.errors import GlimpseError
-from glimpse.fingerprint import fingerprint
 from glimpse.gait.adaptation import whitening
 from glimpse.gait.contrastive import contrastive_loss
 from glimpse.gait.datasets.preparation import prepare
+from glimpse.gait.datasets.sampling import Sampler
 from glimpse.gait.datasets.synthetic import ROOMMATES, crowd
 from glimpse.gait.experiment import train
+from glimpse.gait.models.stripnet import StripNet
 from glimpse.gait.profiles import SMOKE
-from glimpse.gait.sampling import Sampler
-from glimpse.gait.stripnet import StripNet
 from glimpse.gait.trainings import fine_tuned
-from glimpse.schedule import Schedule
+from glimpse.training.schedule import Schedule
 
 SUBJECTS = torch.arange(4).repeat_interleave(3)
 

@@ -8,10 +8,10 @@ from glimpse.errors import GlimpseError
 from glimpse.face.finding import Box, follow
 from glimpse.face.identification import ByFace
 from glimpse.face.looks import best_looks
+from glimpse.files.video import write_video
 from glimpse.identify.gallery import Gallery
 from glimpse.synthetic.heads import approach, random_head
 from glimpse.synthetic.videos import at_the_door
-from glimpse.video import write_video
 
 HEADS = [random_head(np.random.default_rng(seed)) for seed in range(3)]
 

@@ -10,11 +10,11 @@ from PIL import Image
 from glimpse import gait
 from glimpse.cli import main
 from glimpse.errors import GlimpseError
+from glimpse.files.video import read_frames, write_video
 from glimpse.gait.identification import ByGait
 from glimpse.identify import examples
 from glimpse.identify.gallery import Gallery, read
 from glimpse.identify.thresholds import FARS, threshold_for
-from glimpse.video import read_frames, write_video
 
 
 @pytest.fixture(scope="module")

@@ -14,11 +14,11 @@ from torch import Tensor
 
 from glimpse.arrays import Array
 from glimpse.errors import GlimpseError
-from glimpse.face import flow
-from glimpse.face.camera_blur import estimate_blur
 from glimpse.face.inputs import Device, batches, checked_scale, grey, on_device
-from glimpse.face.resampling import blur, centres, gaussians, sample
-from glimpse.face.solver import Operator, adjoint, conjugate_gradients, gradient_prior, l1_weights
+from glimpse.face.numerics import flow
+from glimpse.face.numerics.camera_blur import estimate_blur
+from glimpse.face.numerics.resampling import blur, centres, gaussians, sample
+from glimpse.face.numerics.solver import Operator, adjoint, conjugate_gradients, gradient_prior, l1_weights
 
 ROUNDS = 10
 STEPS = 20  # of conjugate gradients, in each round

@@ -10,11 +10,11 @@ import numpy as np
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
 from glimpse.face.bayesian import restore
+from glimpse.face.datasets.tracks import SIZE, FaceSet, shrink
 from glimpse.face.inputs import Device
 from glimpse.face.self_exemplar import self_exemplar_sr
-from glimpse.face.tracks import SIZE, FaceSet, shrink
 from glimpse.metrics import Scores, score
-from glimpse.progress import progress
+from glimpse.runtime.progress import progress
 
 # Windows (N, T, h, w) from 0 to 1, each one's reference frame (N,), the scale and the device -> faces (N, H, W).
 Upscaler: TypeAlias = Callable[[Array, Array, int, Device], Array]

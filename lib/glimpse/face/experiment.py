@@ -6,10 +6,10 @@ import numpy as np
 import torch
 
 from glimpse.arrays import Pixels
-from glimpse.face.chokepoint import find_portals, write_portal
+from glimpse.face.datasets.chokepoint import find_portals, write_portal
+from glimpse.face.datasets.synthetic import write_heads
+from glimpse.face.datasets.tracks import FaceSet, open_tracks
 from glimpse.face.evaluation import Upscaler, shrink_and_upscale
-from glimpse.face.synthetic import write_heads
-from glimpse.face.tracks import FaceSet, open_tracks
 from glimpse.workspace import Workspace
 
 

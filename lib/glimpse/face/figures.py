@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from glimpse import diagrams, plots
 from glimpse.arrays import Pixels
+from glimpse.face.datasets.tracks import SIZE, FaceSet, shrink
 from glimpse.face.matchers import spatial_correlation
-from glimpse.face.tracks import SIZE, FaceSet, shrink
+from glimpse.report import diagrams, plots
 
 
 def system(dataset: FaceSet, restored: Pixels, scale: int) -> Figure:

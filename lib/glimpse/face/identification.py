@@ -10,16 +10,16 @@ import numpy as np
 
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
-from glimpse.extracts import Extract
 from glimpse.face.bayesian import bayesian_sr
+from glimpse.face.datasets.tracks import SIZE
 from glimpse.face.inputs import Device
 from glimpse.face.looks import LARGE, MOST_LOOKS, Look, best_looks
 from glimpse.face.matchers import BLOCKS, spatial_correlation
-from glimpse.face.tracks import SIZE
-from glimpse.images import read_grey
-from glimpse.progress import progress
-from glimpse.recordings import files_of
-from glimpse.video import USUAL_RATE, frame_count, frame_rate, is_video, read_frames
+from glimpse.files.extracts import Extract
+from glimpse.files.images import read_grey
+from glimpse.files.recordings import files_of
+from glimpse.files.video import USUAL_RATE, frame_count, frame_rate, is_video, read_frames
+from glimpse.runtime.progress import progress
 
 PIXELS = 1920 * 1080
 INTERVAL = 0.4  # seconds between looks

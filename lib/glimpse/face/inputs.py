@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from glimpse import tuning
 from glimpse.arrays import Array
-from glimpse.devices import choose_device
 from glimpse.errors import GlimpseError
+from glimpse.runtime import tuning
+from glimpse.runtime.devices import choose_device
 
 MOST_SCALE = 8
 MOST_OUTPUT_PIXELS = 2**24  # of one image; 4096 × 4096

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from glimpse.metrics import Scores
-from glimpse.results import Row, data_description, read_results, read_runs
-from glimpse.tables import cell, escape, markdown
+from glimpse.report.results import Row, data_description, read_results, read_runs
+from glimpse.report.tables import cell, escape, markdown
 
 MATCHERS = {"correlation": "correlation", "lbp": "LBP"}
 TITLES = {

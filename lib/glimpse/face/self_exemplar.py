@@ -11,8 +11,8 @@ from torch import Tensor
 
 from glimpse.arrays import Array
 from glimpse.face.inputs import Device, batches, checked_scale, grey, on_device
-from glimpse.face.patchmatch import STEP, Exemplars, PatchMatch
-from glimpse.face.resampling import resize
+from glimpse.face.numerics.patchmatch import STEP, Exemplars, PatchMatch
+from glimpse.face.numerics.resampling import resize
 
 ITERATIONS = (24, 18, 12, 6)  # of PatchMatch at each step of growth; the last serves for all later steps
 BACK_PROJECTIONS = 20

@@ -4,12 +4,17 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from glimpse.gait.models import load_model, save_model
-    from glimpse.gait.reading import read_silhouettes
+    from glimpse.gait.saving import load_model, save_model
     from glimpse.gait.shipped import load_pretrained
+    from glimpse.gait.silhouettes.reading import read_silhouettes
 
 __all__ = ["load_model", "load_pretrained", "read_silhouettes", "save_model"]
-_HOMES = {"load_model": "models", "load_pretrained": "shipped", "read_silhouettes": "reading", "save_model": "models"}
+_HOMES = {
+    "load_model": "saving",
+    "load_pretrained": "shipped",
+    "read_silhouettes": "silhouettes.reading",
+    "save_model": "saving",
+}
 
 
 def __getattr__(name: str) -> object:

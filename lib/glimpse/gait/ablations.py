@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from glimpse.gait.budget import operations, within
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.losses import UnifiedLoss
-from glimpse.gait.pagcr import PAGCR, PhaseEstimator
+from glimpse.gait.models.pagcr import PAGCR, PhaseEstimator
 from glimpse.gait.profiles import GaitProfile, Plan
 from glimpse.gait.recipes import DirectRecipe, GaitSetRecipe
 

@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from glimpse.devices import full_precision, placed
 from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
+from glimpse.gait.datasets.sampling import Sampler
+from glimpse.gait.models.stripnet import STRIPS, StripNet
 from glimpse.gait.recipes import StripRecipe
-from glimpse.gait.sampling import Sampler
-from glimpse.gait.stripnet import STRIPS, StripNet
-from glimpse.training import Task
+from glimpse.runtime.devices import full_precision, placed
+from glimpse.training.loop import Task
 
 
 class WhitenedStripNet(StripNet):

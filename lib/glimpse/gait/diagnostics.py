@@ -9,10 +9,10 @@ from torch.nn import functional
 
 from glimpse.arrays import Array, Pixels
 from glimpse.gait.datasets.dataset import Dataset
-from glimpse.gait.examples import example_pairs, frames_at
-from glimpse.gait.pagcr import phase_vector
-from glimpse.gait.recogniser import in_batches, l2_distances
-from glimpse.gait.sampling import Sampler
+from glimpse.gait.datasets.examples import example_pairs, frames_at
+from glimpse.gait.datasets.sampling import Sampler
+from glimpse.gait.models.pagcr import phase_vector
+from glimpse.gait.models.recogniser import in_batches, l2_distances
 from glimpse.metrics import hits_by_rank
 
 MOST_PEOPLE = 1000

@@ -11,8 +11,9 @@ from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.losses import mean_squared_error
-from glimpse.gait.pagcr import PAGCR, PhaseEstimator
-from glimpse.gait.pagcrnet import PAGCRNet
+from glimpse.gait.models.pagcr import PAGCR, PhaseEstimator
+from glimpse.gait.models.pagcrnet import PAGCRNet
+from glimpse.gait.models.recogniser import BATCH, Recogniser, as_input, in_batches, l2_distances, predict
 from glimpse.gait.protocols import (
     NEED_GROUND_TRUTH,
     SAME_IN_EVERY_DRAW,
@@ -22,9 +23,8 @@ from glimpse.gait.protocols import (
     draw_frames,
     one_frame,
 )
-from glimpse.gait.recogniser import BATCH, Recogniser, as_input, in_batches, l2_distances, predict
 from glimpse.metrics import Scores, score
-from glimpse.progress import progress
+from glimpse.runtime.progress import progress
 
 # Probes and gallery, as a protocol shows them -> distances (P, G). The paper's shows (P, 64, 64) and (G, 64, 64).
 Method: TypeAlias = Callable[[Any, Any], Array]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from glimpse.distributed import is_leader
+from glimpse.files.weights import load_tensors
 from glimpse.gait import shipped
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.datasets.layouts import find_sources
@@ -17,12 +17,12 @@ from glimpse.gait.datasets.source import Source
 from glimpse.gait.datasets.synthetic import Population
 from glimpse.gait.evaluation import Method, recognition
 from glimpse.gait.lineage import Trained, Training
-from glimpse.gait.models import load_model, save_model
 from glimpse.gait.protocols import Protocol, Setting, one_frame
 from glimpse.gait.recipes import Recipe
+from glimpse.gait.saving import load_model, save_model
 from glimpse.metrics import Scores
-from glimpse.training import fit
-from glimpse.weights import load_tensors
+from glimpse.runtime.distributed import is_leader
+from glimpse.training.loop import fit
 from glimpse.workspace import Workspace
 
 

@@ -8,19 +8,19 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from glimpse.archives import File
 from glimpse.arrays import Array
 from glimpse.errors import GlimpseError
-from glimpse.extracts import Extract
-from glimpse.gait.crossings import Skipped
-from glimpse.gait.models import load_model
-from glimpse.gait.reading import read_crossings
-from glimpse.gait.recogniser import Recogniser
-from glimpse.gait.screening import ROUTINE, TWO, chief_cause
+from glimpse.files.archives import File
+from glimpse.files.extracts import Extract
+from glimpse.files.places import Place
+from glimpse.files.recordings import files_of
+from glimpse.files.video import frame_rate, is_video
+from glimpse.gait.models.recogniser import Recogniser
+from glimpse.gait.saving import load_model
 from glimpse.gait.shipped import load_pretrained
-from glimpse.places import Place
-from glimpse.recordings import files_of
-from glimpse.video import frame_rate, is_video
+from glimpse.gait.silhouettes.crossings import Skipped
+from glimpse.gait.silhouettes.reading import read_crossings
+from glimpse.gait.silhouettes.screening import ROUTINE, TWO, chief_cause
 
 ENOUGH_RATE = 12  # frames a second; more are so alike that they add nothing
 SHOWN = 12  # frames of each crossing

@@ -8,17 +8,17 @@ from typing import Any
 import pandas as pd
 
 from glimpse.definitions import settings_of, source_digest
+from glimpse.files.weights import load_tensors
 from glimpse.gait import shipped
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.datasets.synthetic import Population
 from glimpse.gait.recipes import Recipe
-from glimpse.weights import load_tensors
 
 # Where what is learnt is decided, as opposed to how it is run.
 SCIENCE = {
-    "glimpse.schedule",
-    *(f"glimpse.gait.{name}" for name in ("recipes", "losses", "contrastive", "sampling", "silhouettes")),
-    *(f"glimpse.gait.{name}" for name in ("pagcr", "pagcrnet", "gaitset", "direct", "stripnet")),
+    "glimpse.training.schedule",
+    *(f"glimpse.gait.{name}" for name in ("recipes", "losses", "contrastive", "datasets.sampling")),
+    *(f"glimpse.gait.models.{name}" for name in ("pagcr", "pagcrnet", "gaitset", "direct", "stripnet")),
     *(f"glimpse.gait.{name}" for name in ("low_frame_rate.itcnet", "datasets.synthetic")),
     *(f"glimpse.synthetic.{name}" for name in ("body", "clothes", "motion", "rooms", "defects", "walkers")),
 }

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from glimpse.devices import sent
-from glimpse.gait.silhouettes import CYCLE_FRAMES
+from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES
+from glimpse.runtime.devices import sent
 
 
 def estimation_loss(estimated: Tensor, true: Tensor) -> Tensor:

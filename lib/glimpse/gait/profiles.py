@@ -7,9 +7,9 @@ from glimpse.gait.contrastive import TEMPERATURE, contrastive_loss, strip_contra
 from glimpse.gait.datasets.synthetic import Population, crowd, large, small, treadmill
 from glimpse.gait.losses import UnifiedLoss
 from glimpse.gait.low_frame_rate.itcnet import ITCNetRecipe
-from glimpse.gait.published import is_large
 from glimpse.gait.recipes import GaitSetRecipe, JointRecipe, PhaseRecipe, ReconstructionRecipe, StripRecipe
-from glimpse.schedule import Schedule
+from glimpse.gait.report.published import is_large
+from glimpse.training.schedule import Schedule
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
-from glimpse.gait.silhouettes import CYCLE_FRAMES
+from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES
 
 Setting: TypeAlias = Literal["any-frame", "central-cycle"]
 SETTINGS: tuple[Setting, ...] = get_args(Setting)

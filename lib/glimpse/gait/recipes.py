@@ -11,22 +11,22 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from glimpse.devices import mixed_precision, placed, sent
-from glimpse.distributed import gathered, share
 from glimpse.errors import GlimpseError
 from glimpse.gait.contrastive import TEMPERATURE, strip_contrastive_loss
 from glimpse.gait.datasets.dataset import Dataset
-from glimpse.gait.direct import DirectNet
-from glimpse.gait.gaitset import GaitSet
+from glimpse.gait.datasets.sampling import Batch, Sampler
 from glimpse.gait.losses import UnifiedLoss, estimation_loss, strip_triplet_loss, triplet_loss
-from glimpse.gait.pagcr import PAGCR, Phase, PhaseEstimator, phase_vector
-from glimpse.gait.pagcrnet import PAGCRNet
-from glimpse.gait.recogniser import as_input, predict
-from glimpse.gait.sampling import Batch, Sampler
-from glimpse.gait.silhouettes import CYCLE_FRAMES
-from glimpse.gait.stripnet import StripNet
-from glimpse.schedule import Schedule
-from glimpse.training import Task, spread
+from glimpse.gait.models.direct import DirectNet
+from glimpse.gait.models.gaitset import GaitSet
+from glimpse.gait.models.pagcr import PAGCR, Phase, PhaseEstimator, phase_vector
+from glimpse.gait.models.pagcrnet import PAGCRNet
+from glimpse.gait.models.recogniser import as_input, predict
+from glimpse.gait.models.stripnet import StripNet
+from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES
+from glimpse.runtime.devices import mixed_precision, placed, sent
+from glimpse.runtime.distributed import gathered, share
+from glimpse.training.loop import Task, spread
+from glimpse.training.schedule import Schedule
 
 Loss = Callable[[Tensor, Tensor, Tensor, Tensor | None, Tensor], dict[str, Tensor]]  # see `UnifiedLoss`
 VALIDATION_SHARE = 0.1  # of the training subjects

@@ -5,19 +5,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from glimpse.gait import published
+from glimpse.cache.stages import Stages
+from glimpse.files.weights import save_tensors
 from glimpse.gait.ablations import ablations
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.synthetic import Population, large
 from glimpse.gait.evaluation import phase_errors, recognition, reconstruction_errors, told_the_phase
 from glimpse.gait.lineage import Trained, Training
-from glimpse.gait.models import description_of
-from glimpse.gait.pagcr import PAGCR, PhaseEstimator
+from glimpse.gait.models.pagcr import PAGCR, PhaseEstimator
 from glimpse.gait.profiles import GaitProfile
 from glimpse.gait.protocols import frame_and_phase
+from glimpse.gait.report import published
+from glimpse.gait.saving import description_of
 from glimpse.gait.trainings import from_nothing, itcnet_chain, reconstruction
-from glimpse.stages import Stages
-from glimpse.weights import save_tensors
 
 HISTORY_POINTS = 200
 DRAWS = 2

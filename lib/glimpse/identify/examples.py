@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from glimpse.files.video import write_video
 from glimpse.gait.datasets.synthetic import CORRIDOR, Population
 from glimpse.synthetic.heads import random_head
 from glimpse.synthetic.videos import at_the_door, crossing, filmed, to_and_fro
-from glimpse.video import write_video
 
 WALKERS = Population("synthetic-footage", CORRIDOR, train=0, test=0, walks=3, one_room=True)
 ENROLLED = 4

@@ -10,11 +10,11 @@ import numpy as np
 
 from glimpse.arrays import Array
 from glimpse.errors import GlimpseError
-from glimpse.extracts import Extract, Method
+from glimpse.files.extracts import Extract, Method
+from glimpse.files.places import DEFAULT_FAR
+from glimpse.files.recordings import people_in, recordings_in
 from glimpse.identify.thresholds import threshold_for
-from glimpse.places import DEFAULT_FAR
-from glimpse.progress import progress
-from glimpse.recordings import people_in, recordings_in
+from glimpse.runtime.progress import progress
 
 
 @dataclass(frozen=True)

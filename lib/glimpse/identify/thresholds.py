@@ -10,7 +10,7 @@ import numpy as np
 
 from glimpse.arrays import Array
 from glimpse.errors import GlimpseError
-from glimpse.extracts import Extract, Method
+from glimpse.files.extracts import Extract, Method
 
 THRESHOLDS_FILE = Path(__file__).with_name("thresholds.json")  # made by tools/calibrate.py
 FARS = (0.1, 0.3, 1.0, 3.0, 10.0)  # percent

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from glimpse.arrays import Array, Pixels
-from glimpse.gait.silhouettes import CYCLE_FRAMES, SIZE
+from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, SIZE
 
 Role: TypeAlias = Literal["train", "gallery", "probe"]
 

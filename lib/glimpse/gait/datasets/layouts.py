@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from glimpse.archives import find_files
+from glimpse.cache.stages import Stages
+from glimpse.files.archives import find_files
 from glimpse.gait.datasets.source import FRAME, ID_LIST, Layout, Source
-from glimpse.stages import Stages
 
 OU_MVLP = Layout(
     "ou-mvlp",

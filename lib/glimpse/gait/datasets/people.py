@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from glimpse.archives import File
 from glimpse.errors import GlimpseError
+from glimpse.files.archives import File
+from glimpse.files.recordings import files_of, people_in
+from glimpse.files.video import frame_rate, is_video
 from glimpse.gait.datasets.dataset import Role
 from glimpse.gait.datasets.source import Recording, Source
-from glimpse.recordings import files_of, people_in
-from glimpse.video import frame_rate, is_video
 
 
 def read_people(folder: str | os.PathLike[str], train_share: float = 0.5, fps: float = 25) -> Source:

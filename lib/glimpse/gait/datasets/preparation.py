@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from glimpse.arrays import Pixels
+from glimpse.cache.stages import Stages
 from glimpse.errors import GlimpseError
-from glimpse.gait.cycles import COMMON_FRAMES, central_cycle, shift_differences
 from glimpse.gait.datasets.dataset import Dataset, PreparedWalk, open_dataset, write_dataset
 from glimpse.gait.datasets.source import Recording, Source
 from glimpse.gait.datasets.synthetic import TREADMILL, Population, silhouettes_at, write_population
-from glimpse.gait.reading import read_walk
-from glimpse.progress import parallel
-from glimpse.stages import Stages
+from glimpse.gait.silhouettes.cycles import COMMON_FRAMES, central_cycle, shift_differences
+from glimpse.gait.silhouettes.reading import read_walk
+from glimpse.runtime.progress import parallel
 
 STANDARD_CANDIDATES = 24  # training walks
 REFERENCE_PEOPLE = 12

@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
-from glimpse.archives import File
 from glimpse.errors import GlimpseError
+from glimpse.files.archives import File
+from glimpse.files.images import IMAGE_SUFFIXES
 from glimpse.gait.datasets.dataset import Role
-from glimpse.images import IMAGE_SUFFIXES
 
 FRAME = rf"[^/]+({'|'.join(map(re.escape, [*IMAGE_SUFFIXES, '.pkl']))})$"  # a mask, or one of OpenGait's pickles
 ID_LIST = r"/ID_list\.csv$"

@@ -9,8 +9,8 @@ import numpy as np
 
 from glimpse.arrays import Array, Pixels
 from glimpse.gait.datasets.dataset import PreparedWalk, Role, write_dataset
-from glimpse.gait.silhouettes import CYCLE_FRAMES, normalise
-from glimpse.progress import parallel
+from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, normalise
+from glimpse.runtime.progress import parallel
 from glimpse.synthetic.rooms import Room, Scene, random_room
 from glimpse.synthetic.walkers import STRIDE, Person, Walk, random_person, random_walk
 

@@ -9,7 +9,7 @@ from scipy.signal import resample
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
-from glimpse.gait.silhouettes import CYCLE_FRAMES, SIZE
+from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, SIZE
 
 PHASES = 2 * CYCLE_FRAMES  # at which a curve is held
 MOST_WALKS = 200

@@ -12,14 +12,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from glimpse.devices import placed
 from glimpse.gait.datasets.dataset import Dataset
+from glimpse.gait.datasets.sampling import Batch, Sampler
+from glimpse.gait.models.recogniser import Recogniser, as_input
 from glimpse.gait.recipes import Recipe
-from glimpse.gait.recogniser import Recogniser, as_input
-from glimpse.gait.sampling import Batch, Sampler
-from glimpse.gait.silhouettes import CYCLE_FRAMES, SIZE
-from glimpse.schedule import Schedule
-from glimpse.training import Task
+from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, SIZE
+from glimpse.runtime.devices import placed
+from glimpse.training.loop import Task
+from glimpse.training.schedule import Schedule
 
 STEPS = tuple(pairwise((1, 3, 5, 10, 15, 20, CYCLE_FRAMES)))  # frames given, and frames wanted
 

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 
 from glimpse.arrays import Array
-from glimpse.gait.cycles import shift_differences
-from glimpse.tuning import batches
+from glimpse.gait.silhouettes.cycles import shift_differences
+from glimpse.runtime.tuning import batches
 
 PAIRS_AT_ONCE = 2**19
 

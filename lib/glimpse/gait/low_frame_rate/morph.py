@@ -10,7 +10,7 @@ from scipy.interpolate import CubicSpline
 from glimpse.arrays import Array, Pixels
 from glimpse.gait.low_frame_rate.matching import cycle_distances
 from glimpse.gait.protocols import Clips
-from glimpse.gait.silhouettes import CYCLE_FRAMES, SIZE
+from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, SIZE
 
 
 def signed_distance(silhouette: Pixels) -> Array:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from glimpse.arrays import Array
+from glimpse.gait.models.recogniser import l2_distances
 from glimpse.gait.protocols import Clips
-from glimpse.gait.recogniser import l2_distances
 
 
 def mean_images(clips: Clips) -> Array:

@@ -15,7 +15,7 @@ from glimpse.arrays import Array
 from glimpse.gait.low_frame_rate.eigenspace import PHASES, Eigenspace
 from glimpse.gait.low_frame_rate.matching import cycle_distances
 from glimpse.gait.protocols import Clips
-from glimpse.gait.silhouettes import CYCLE_FRAMES
+from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES
 
 PERIODS = np.linspace(0.8, 1.3, 101)  # seconds
 USUAL_PERIOD, PERIOD_SPREAD = 1.01, 0.06  # people take 119 ± 7 steps a minute

@@ -11,8 +11,8 @@ from typing import Any
 import torch
 
 from glimpse.errors import GlimpseError
-from glimpse.gait.models import load_model
-from glimpse.gait.recogniser import Recogniser
+from glimpse.gait.models.recogniser import Recogniser
+from glimpse.gait.saving import load_model
 
 FOLDER = Path(__file__).parent
 PRETRAINED = ("stripnet", "pa-gcrnet")  # the most accurate first

@@ -1,0 +1,91 @@
+"""The `glimpse` command. It imports nothing slow until it has something to do."""
+
+import argparse
+import io
+import pkgutil
+import signal
+import sys
+from collections.abc import Sequence
+
+from glimpse.errors import GlimpseError
+from glimpse.files.places import ABLATION_NAMES, DEFAULT_FAR, DEFAULT_PROFILE, PROFILE_NAMES, RECIPE_NAMES
+
+COMMANDS = {
+    "run": "glimpse.cli.run:run",
+    "identify": "glimpse.cli.identify:identify",
+    "notebooks": "glimpse.course.exercises:copy_notebooks",
+    "train": "glimpse.cli.train:train_by_name",
+    "bench": "glimpse.cli.bench.timing:bench",
+}
+
+
+def parser() -> argparse.ArgumentParser:
+    glimpse = argparse.ArgumentParser("glimpse", description="Recognising a person from very little.")
+    commands = glimpse.add_subparsers(dest="command", required=True)
+    run = commands.add_parser("run", help="run the notebooks, and regenerate every figure and table")
+    identify = commands.add_parser("identify", help="rank some enrolled people by how like a recording they are")
+    notebooks = commands.add_parser("notebooks", help="copy the notebooks into a folder, to open in JupyterLab")
+    train = commands.add_parser("train", help="run one training into the cache, without Jupyter; also under torchrun")
+    bench = commands.add_parser("bench", help="time each job beside the plain way of doing it")
+
+    _add_identify_options(identify)
+    notebooks.add_argument("folder", metavar="DIR", help="a notebook that is already there is left as it is")
+    recipes = f"{', '.join(RECIPE_NAMES)}; or one of notebook 05's: {', '.join(ABLATION_NAMES)}"
+    train.add_argument("recipe", metavar="RECIPE", choices=RECIPE_NAMES + ABLATION_NAMES, help=recipes)
+    train.add_argument("--dataset", metavar="NAME", help="such as casia-b (default: the recipe's synthetic set)")
+    for command in (run, train):
+        command.add_argument(
+            "--data", metavar="DIR", help="real datasets, packed or not (default: data/, if it exists)"
+        )
+        command.add_argument("--runs", metavar="DIR", help="for the cache and the executed notebooks (default: runs/)")
+        command.add_argument("--retrain", action="store_true", help="train what the shipped weights stand in for")
+    run.add_argument("--out", metavar="DIR", help="for figures and tables (default: figures/PROFILE/)")
+    run.add_argument("--only", metavar="N", nargs="+", action="extend", help="notebooks by number, such as: 02 04")
+    run.add_argument("--download", action="store_true", help="show ChokePoint's terms, and fetch it into --data")
+    run.add_argument("--solutions", action="store_true", help="also run the solutions of the exercises")
+    bench.add_argument("--json", dest="as_json", action="store_true", help="print the times, in seconds, as JSON")
+    bench.add_argument("--only", metavar="JOB", nargs="+", action="extend", help="jobs by name, such as: pair scoring")
+    for command in (run, train, bench):
+        command.add_argument("--profile", choices=PROFILE_NAMES, default=DEFAULT_PROFILE, help="default: %(default)s")
+    for command in (run, identify, train, bench):
+        command.add_argument(
+            "--device", metavar="D", help="cuda, cuda:1, mps or cpu (default: the first that is there)"
+        )
+    return glimpse
+
+
+def _add_identify_options(identify: argparse.ArgumentParser) -> None:
+    identify.epilog = "For teaching and research, on people who agreed to it. A match is not evidence of identity."
+    add, strictness = identify.add_argument, identify.add_mutually_exclusive_group()
+    add("gallery", metavar="GALLERY", help="a folder for each person, holding recordings of them")
+    add("probes", metavar="PROBE", nargs="+", help="a fixed camera's video, a folder of images, or one image")
+    add("--by", choices=("gait", "face"), default="gait", help="default: %(default)s, whose images are masks")
+    add("--json", dest="as_json", action="store_true", help="print every ranking as JSON")
+    add("--sheet", metavar="PNG", help="for the pictures of what was extracted (default: runs/contact_sheet.png)")
+    add("--weights", metavar="FILE", help="a gait model of your own; it needs --threshold")
+    rate = "the false-accept rate for each person compared, from 0.1 to 10 (default: %(default)s)"
+    strictness.add_argument("--far", metavar="PERCENT", type=percent, default=DEFAULT_FAR, help=rate)
+    strictness.add_argument("--threshold", metavar="D", type=float, help="accept within this distance instead")
+
+
+def percent(text: str) -> float:
+    return float(text.removesuffix("%"))
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = vars(parser().parse_args(arguments))
+    command = options.pop("command")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot carry every name
+        sys.stdout.reconfigure(errors="backslashreplace")
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the kernel is stopped too
+    try:
+        return int(pkgutil.resolve_name(COMMANDS[command])(**options) or 0)
+    except (GlimpseError, OSError) as error:
+        print(f"glimpse: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        resumes = "; the same command resumes from the last checkpoint" * (command in ("run", "train"))
+        print(f"glimpse: interrupted{resumes}", file=sys.stderr)
+        return 130
+    finally:
+        signal.signal(signal.SIGTERM, previous)

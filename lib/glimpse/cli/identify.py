@@ -1,0 +1,105 @@
+"""`glimpse identify`: enrol a gallery, rank it for each probe, and leave a contact sheet."""
+
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from glimpse.errors import GlimpseError
+from glimpse.files.atomic import replacing
+from glimpse.files.extracts import Method
+from glimpse.files.places import home
+from glimpse.identify.gallery import Gallery, Match, Reading, read
+from glimpse.identify.sheet import contact_sheet
+from glimpse.identify.thresholds import checked_far
+from glimpse.runtime.devices import choose_device
+
+SHOWN = 10  # of each ranking; --json has it all
+
+
+def identify(
+    gallery: str,
+    probes: Sequence[str],
+    by: str,
+    as_json: bool,
+    far: float,
+    threshold: float | None,
+    weights: str | None,
+    sheet: str | None,
+    device: str | None,
+) -> int:
+    """A probe or a person that cannot be read stops none of the others, and makes the exit status 1."""
+    picture = Path(sheet).expanduser() if sheet else home() / "runs" / "contact_sheet.png"
+    _check([gallery, *probes], far, threshold, weights, picture)
+    enrolled = Gallery.enrol(gallery, _method(by, weights, device))
+    for name, person in enrolled.people.items():
+        _report(person, f"{name} is not enrolled; ")
+
+    answers, asked = [], {}
+    for probe in probes:
+        asked[probe] = reading = read(Path(probe).expanduser(), enrolled.method)
+        _report(reading)
+        matches = enrolled.rank(reading.extracts, far, threshold) if reading.extracts else []
+        answers.append({"probe": probe, "matches": list(map(asdict, matches))} | _error(reading))
+        if matches and not as_json:
+            print(_ranking(probe, matches), flush=True)
+    if as_json:
+        print(json.dumps(answers, indent=1))
+    elif any(answer["matches"] for answer in answers):
+        rule = f"within {threshold:g}" if threshold else f"at a false-accept rate of {far:g}% for each person compared"
+        print(f"Accepted means {rule}. A match is not evidence of identity.")
+
+    with replacing(picture) as temporary:
+        contact_sheet(enrolled.people, asked).save(temporary)
+    print(f"Contact sheet: {picture}", file=sys.stderr)
+    return int(not all(reading.extracts for reading in [*asked.values(), *enrolled.people.values()]))
+
+
+def _check(inputs: Sequence[str], far: float, threshold: float | None, weights: str | None, picture: Path) -> None:
+    """Whatever can be refused before any video is read."""
+    checked_far(far)
+    if threshold is not None and not threshold > 0:
+        raise GlimpseError(f"the threshold is {threshold:g}, and must be a distance above zero")
+    if weights and threshold is None:
+        raise GlimpseError("--weights needs a --threshold of its own; notebook 08 shows how to measure one")
+    if picture.suffix.lower() != ".png":
+        raise GlimpseError(f"{picture}: the contact sheet's name must end in .png")
+    paths = [Path(name).expanduser() for name in inputs]
+    if missing := [path for path in paths if not path.exists()]:
+        raise GlimpseError(f"{missing[0]}: no such file or folder")
+    if any(picture.resolve().is_relative_to(path.resolve()) for path in paths):
+        raise GlimpseError(f"{picture}: is among the recordings; choose another place with --sheet")
+
+
+def _method(by: str, weights: str | None, device: str | None) -> Method:
+    """Each loads only its own libraries."""
+    if by == "face":
+        from glimpse.face.identification import ByFace
+
+        if weights:
+            raise GlimpseError("--weights is for --by gait; faces are matched without a model")
+        return ByFace(choose_device(device))
+    from glimpse.gait.identification import ByGait
+
+    return ByGait.load(weights, choose_device(device))
+
+
+def _report(reading: Reading, if_empty: str = "") -> None:
+    for note in reading.notes:
+        print(f"glimpse: {'' if reading.extracts else if_empty}{note}", file=sys.stderr)
+
+
+def _error(reading: Reading) -> dict[str, str]:
+    return {} if reading.extracts else {"error": "; ".join(reading.notes)}
+
+
+def _ranking(probe: str, matches: Sequence[Match]) -> str:
+    best = next((match.name for match in matches if match.accepted), "no match")
+    width = max(len(match.name) for match in matches[:SHOWN])
+    rows = [
+        f"{rank:4}  {match.name:{width}}  {match.distance:.3f}{'  accepted' * match.accepted}"
+        for rank, match in enumerate(matches[:SHOWN], 1)
+    ]
+    more = [f"      and {len(matches) - SHOWN} more"] * (len(matches) > SHOWN)
+    return "\n".join([f"{probe}: {best}", *rows, *more, ""])

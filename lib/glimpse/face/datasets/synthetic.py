@@ -1,0 +1,35 @@
+"""Synthetic heads that stand in for ChokePoint."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from glimpse.face.datasets.tracks import SIZE, Track, choose_reference, shrink, write_tracks
+from glimpse.runtime.progress import progress
+from glimpse.synthetic.heads import approach, random_head
+
+FRAMES = 32
+LAMPS = ((0.3, -0.6, 1.0), (-0.3, -0.5, 1.0), (0.0, -0.9, 1.0), (0.1, -0.2, 1.0))  # one for each sequence, in turn
+
+
+@dataclass(frozen=True)
+class Heads:
+    subjects: int = 25
+    sequences: int = 4
+    seed: int = 0
+    name: str = "synthetic-heads"
+
+    def tracks(self, subject: int) -> list[Track]:
+        rng = np.random.default_rng([self.seed, subject])
+        head, tracks = random_head(rng), []
+        for sequence in range(self.sequences):
+            crops, eyes = approach(head, FRAMES, 2 * SIZE, rng, np.array(LAMPS[sequence % len(LAMPS)]))
+            _, reference = choose_reference(np.arange(FRAMES), eyes)
+            tracks.append(Track(f"S{sequence + 1}", f"{subject + 1:04}", shrink(crops, SIZE), reference))
+        return tracks
+
+
+def write_heads(folder: Path, heads: Heads) -> None:
+    subjects = progress(range(heads.subjects), heads.name, heads.subjects)
+    write_tracks(folder, (track for subject in subjects for track in heads.tracks(subject)))

@@ -1,0 +1,1 @@
+"""What the two super-resolution methods are built from."""

@@ -1,0 +1,86 @@
+"""Video files, a frame at a time."""
+
+import itertools
+import math
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from glimpse.arrays import Array, Pixels
+from glimpse.errors import GlimpseError
+from glimpse.files.images import MOST_PIXELS
+from glimpse.runtime.progress import progress
+
+VIDEO_SUFFIXES = (".mp4", ".mov", ".avi", ".mkv", ".m4v", ".webm", ".mts", ".mpg", ".wmv", ".3gp")
+MOST_FRAMES = 100_000
+USUAL_RATE = 25.0  # frames a second, of a recording that does not say
+
+
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES
+
+
+def read_frames(path: Path, pixels: int, step: int = 1) -> Iterator[Pixels]:
+    """Every `step`th frame as a player shows it, in BGR, shrunk by a whole factor to roughly so many `pixels`."""
+    capture = _open(path)
+    try:
+        count = int(capture.get(cv2.CAP_PROP_FRAME_COUNT))
+        area = capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+        if area > MOST_PIXELS:
+            raise GlimpseError(f"too large: over {MOST_PIXELS:,} pixels a frame")
+        scale, stretch = 1 / max(round(math.sqrt(area / pixels)), 1), _pixel_shape(capture)
+        index = -1
+        for index, _ in enumerate(progress(iter(capture.grab, False), path.name, max(count, 0))):
+            if max(count, index + 1) > MOST_FRAMES:
+                raise GlimpseError(f"too long: over {MOST_FRAMES:,} frames")
+            if index % step == 0 and (frame := capture.retrieve()[1]) is not None:
+                across, down = scale * stretch
+                yield np.asarray(cv2.resize(frame, None, fx=across, fy=down, interpolation=cv2.INTER_AREA))
+        if index < 0:
+            raise GlimpseError("not a readable video")
+    finally:
+        capture.release()
+
+
+def frame_rate(path: Path) -> float:
+    """Frames a second, as far as the file says."""
+    rate = _open(path).get(cv2.CAP_PROP_FPS)
+    return rate if 0 < rate <= 1000 else USUAL_RATE
+
+
+def frame_count(path: Path) -> int:
+    return int(_open(path).get(cv2.CAP_PROP_FRAME_COUNT))
+
+
+def write_video(path: Path, frames: Iterator[Pixels] | Pixels, rate: float = USUAL_RATE) -> Path:
+    """BGR frames as Motion JPEG, which every build of OpenCV can write."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    rest = iter(frames)
+    first = next(rest)
+    writer = cv2.VideoWriter(_name(path), cv2.VideoWriter.fourcc(*"MJPG"), rate, first.shape[1::-1])
+    for frame in itertools.chain([first], rest):
+        writer.write(np.ascontiguousarray(frame))
+    writer.release()
+    return path
+
+
+def _open(path: Path) -> cv2.VideoCapture:
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # quiet, or it prints its own account of a broken file
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+    return cv2.VideoCapture(_name(path), cv2.CAP_FFMPEG)
+
+
+def _name(path: Path) -> Any:
+    """As bytes, since OpenCV crashes on a name from an old disk that is not UTF-8."""
+    return os.fsencode(path.resolve())
+
+
+def _pixel_shape(capture: cv2.VideoCapture) -> Array:
+    """How to scale across and down so that pixels are square; a camcorder's are not."""
+    shape = np.array([capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)])
+    shape = shape[::-1] if capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90 else shape
+    return shape / shape.max() if shape.min() > 0 else np.ones(2)

@@ -1,0 +1,34 @@
+"""StripNet, our most accurate recogniser: a shallow network that describes 16 strips of one silhouette.
+
+It is shallow on purpose. A deeper one learns synthetic people better, and real people worse.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from glimpse.gait.models.direct import layer, stem
+from glimpse.gait.models.gaitset import map_strips, maximum
+from glimpse.gait.models.recogniser import Recogniser
+
+STRIPS = 16
+
+
+class StripNet(Recogniser):
+    def __init__(self, channels: int, strip_features: int) -> None:
+        super().__init__()
+        self.settings = {"channels": channels, "strip_features": strip_features}
+        self.largest_map = channels * 32 * 24
+        self.blocks = nn.Sequential(*stem(channels), layer(2 * channels, 4 * channels), nn.ReLU(inplace=True))
+        self.strip_maps = nn.Parameter(torch.randn(STRIPS, 8 * channels, strip_features) / (8 * channels) ** 0.5)
+        self.norm = nn.BatchNorm2d(STRIPS * strip_features)
+
+    def forward(self, silhouettes: Tensor) -> Tensor:
+        """(B, 64, 64) -> (B, 16, strip_features), of length 1 in all."""
+        rows = self.blocks(silhouettes[:, None, :, 8:-8]).permute(0, 2, 3, 1).float()  # (B, 16, 12, C)
+        features = map_strips(torch.cat([rows.mean(dim=2), maximum(rows, 2)], dim=2), self.strip_maps)
+        return functional.normalize(self.norm(features.reshape(len(features), -1, 1, 1))).view(features.shape)
+
+    def fuse(self, sets: Tensor) -> Tensor:
+        """The mean of the frames' features, at length 1 again, so that sets of any size can be compared."""
+        return functional.normalize(super().fuse(sets), dim=(1, 2))  # type: ignore[arg-type]

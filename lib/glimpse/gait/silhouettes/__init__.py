@@ -1,0 +1,1 @@
+"""From pixels to 64×64 silhouettes, and from those to gait cycles."""

@@ -1,0 +1,1 @@
+"""From a fixed camera's video to masks."""

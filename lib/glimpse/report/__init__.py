@@ -1,0 +1,1 @@
+"""Numbers to files: results, findings, tables and plots."""

@@ -1,0 +1,38 @@
+"""A training's state on disk, from which it resumes to the same result."""
+
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from glimpse.files.weights import load_tensors, save_tensors
+
+History = dict[str, list[float]]  # a value of each term at every step; NaN where it was not measured
+
+
+def save(
+    path: Path, model: nn.Module, optimiser: torch.optim.Optimizer, scaler: torch.GradScaler, history: History
+) -> None:
+    tensors = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
+    tensors |= {f"history/{name}": torch.tensor(values, dtype=torch.float64) for name, values in history.items()}
+    for index, state in optimiser.state_dict()["state"].items():
+        tensors |= {f"adam/{index}/{name}": tensor for name, tensor in state.items()}
+    save_tensors(path, tensors, terms=list(history), scaler=scaler.state_dict())
+
+
+def restore(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer, scaler: torch.GradScaler) -> History:
+    tensors, description = load_tensors(path)
+    model.load_state_dict({name: tensors[f"model/{name}"] for name in model.state_dict()})
+    parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
+    for index, parameter in enumerate(parameters):
+        if f"adam/{index}/step" in tensors:
+            # The fused update reads raw memory, so each moment must be laid out as its parameter is.
+            moments = {
+                name: torch.empty_like(parameter).copy_(tensors[f"adam/{index}/{name}"])
+                for name in ("exp_avg", "exp_avg_sq")
+            }
+            step = tensors[f"adam/{index}/step"].to(parameter.device if optimiser.defaults["fused"] else "cpu")
+            optimiser.state[parameter] = {"step": step, **moments}
+    if description.get("scaler"):
+        scaler.load_state_dict(description["scaler"])
+    return {name: tensors[f"history/{name}"].tolist() for name in description["terms"]}
