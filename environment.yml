@@ -8,4 +8,5 @@ dependencies:
   - pip
   - pytorch=2.13.0  # from conda, which takes a CUDA build only where there is a GPU
   - pip:
-      - --editable .[dev]  # everything else, at the versions in pyproject.toml
+      - --constraint constraints.txt
+      - --editable .[dev]  # everything else, at the versions that made the published figures

@@ -20,7 +20,7 @@ from glimpse.cache.stages import Stages
 from glimpse.face import evaluation
 from glimpse.face.datasets.chokepoint import find_portals, write_portal
 from glimpse.face.datasets.tracks import open_tracks
-from glimpse.files.archives import find_files
+from glimpse.files.search import find_files
 from glimpse.files.places import Places
 
 data, stages = Path(sys.argv[1]).resolve(), Stages(Places.resolve("quick").stages)

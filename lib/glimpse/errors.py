@@ -1,5 +1,13 @@
 """The errors that a user can cause and mend."""
 
+import errno
+import re
+
+# How PyTorch, NumPy, OpenCV and joblib say so. The system kills a worker that takes too much.
+OUT_OF_MEMORY = re.compile(
+    r"MemoryError|out of memory|(can't|cannot) allocate memory|Insufficient memory|bad_alloc|SIGKILL", re.I
+)
+
 
 class GlimpseError(ValueError):
     """A mistake in what Glimpse was given. Its message is one line that names the file or setting, and the cause."""
@@ -7,3 +15,15 @@ class GlimpseError(ValueError):
 
 class TrainingError(GlimpseError):
     """A training whose loss is no longer finite, or whose features have collapsed."""
+
+
+def one_line(error: BaseException) -> str:
+    """What to tell the user of an error that is not a defect of Glimpse's. It is empty for one that may be."""
+    if isinstance(error, GlimpseError):
+        return str(error)
+    if OUT_OF_MEMORY.search(f"{type(error).__name__} {error}"):
+        return "out of memory; close other programs, or choose a smaller profile or input"
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        where = f"{error.filename}: " if error.filename else ""
+        return f"{where}the disk is full; `glimpse cache` shows what can be cleared"
+    return str(error) if isinstance(error, OSError) else ""

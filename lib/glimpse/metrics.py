@@ -25,6 +25,11 @@ class Estimate:
     low: float
     high: float
 
+    @property
+    def bars(self) -> list[list[float]]:
+        """How far the interval reaches below and above the value, as matplotlib's `errorbar` takes it."""
+        return [[max(self.value - self.low, 0)], [max(self.high - self.value, 0)]]
+
     def __format__(self, spec: str) -> str:
         return f"{self.value:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
 

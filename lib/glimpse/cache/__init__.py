@@ -1,1 +1,3 @@
 """Compute once: anything slow is kept under a hash of its code and its inputs."""
+
+NOT_HASHED = {"hashed": False}  # the metadata of a dataclass's field that changes no result

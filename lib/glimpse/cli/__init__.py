@@ -7,14 +7,15 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from glimpse.errors import GlimpseError
-from glimpse.files.places import ABLATION_NAMES, DEFAULT_FAR, DEFAULT_PROFILE, PROFILE_NAMES, RECIPE_NAMES
+from glimpse.errors import one_line
+from glimpse.files.places import DEFAULT_FAR, DEFAULT_PROFILE, PROFILE_NAMES
 
 COMMANDS = {
     "run": "glimpse.cli.run:run",
     "identify": "glimpse.cli.identify:identify",
     "notebooks": "glimpse.course.exercises:copy_notebooks",
     "train": "glimpse.cli.train:train_by_name",
+    "cache": "glimpse.cli.cache:cache",
     "bench": "glimpse.cli.bench.timing:bench",
 }
 
@@ -26,18 +27,24 @@ def parser() -> argparse.ArgumentParser:
     identify = commands.add_parser("identify", help="rank some enrolled people by how like a recording they are")
     notebooks = commands.add_parser("notebooks", help="copy the notebooks into a folder, to open in JupyterLab")
     train = commands.add_parser("train", help="run one training into the cache, without Jupyter; also under torchrun")
+    cache = commands.add_parser("cache", help="list what is cached, with its size and its cost, or clear some of it")
     bench = commands.add_parser("bench", help="time each job beside the plain way of doing it")
 
     _add_identify_options(identify)
     notebooks.add_argument("folder", metavar="DIR", help="a notebook that is already there is left as it is")
-    recipes = f"{', '.join(RECIPE_NAMES)}; or one of notebook 05's: {', '.join(ABLATION_NAMES)}"
-    train.add_argument("recipe", metavar="RECIPE", choices=RECIPE_NAMES + ABLATION_NAMES, help=recipes)
-    train.add_argument("--dataset", metavar="NAME", help="such as casia-b (default: the recipe's synthetic set)")
+    train.add_argument("recipe", metavar="RECIPE", help="such as joint or stripnet; a wrong name lists them all")
+    datasets = "such as casia-b, or the name of a folder of people in --data (default: the recipe's synthetic set)"
+    train.add_argument("--dataset", metavar="NAME", help=datasets)
+    cleared = (
+        "remove the stages whose names start so, or 'unfinished', 'damaged' or 'all'; with no name, all but models"
+    )
+    cache.add_argument("--clear", metavar="NAME", nargs="*", help=cleared)
+    for command in (run, train, cache):
+        command.add_argument("--runs", metavar="DIR", help="for the cache and the executed notebooks (default: runs/)")
     for command in (run, train):
         command.add_argument(
             "--data", metavar="DIR", help="real datasets, packed or not (default: data/, if it exists)"
         )
-        command.add_argument("--runs", metavar="DIR", help="for the cache and the executed notebooks (default: runs/)")
         command.add_argument("--retrain", action="store_true", help="train what the shipped weights stand in for")
     run.add_argument("--out", metavar="DIR", help="for figures and tables (default: figures/PROFILE/)")
     run.add_argument("--only", metavar="N", nargs="+", action="extend", help="notebooks by number, such as: 02 04")
@@ -49,7 +56,7 @@ def parser() -> argparse.ArgumentParser:
         command.add_argument("--profile", choices=PROFILE_NAMES, default=DEFAULT_PROFILE, help="default: %(default)s")
     for command in (run, identify, train, bench):
         command.add_argument(
-            "--device", metavar="D", help="cuda, cuda:1, mps or cpu (default: the first that is there)"
+            "--device", metavar="D", help="cuda, cuda:1, mps or cpu (default: a CUDA card that works, or else cpu)"
         )
     return glimpse
 
@@ -80,11 +87,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the kernel is stopped too
     try:
         return int(pkgutil.resolve_name(COMMANDS[command])(**options) or 0)
-    except (GlimpseError, OSError) as error:
-        print(f"glimpse: {error}", file=sys.stderr)
+    except Exception as error:
+        if not (message := one_line(error)):
+            raise
+        print(f"glimpse: {message}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        resumes = "; the same command resumes from the last checkpoint" * (command in ("run", "train"))
+        resumes = "; the same command resumes from the last checkpoint" if command in ("run", "train") else ""
         print(f"glimpse: interrupted{resumes}", file=sys.stderr)
         return 130
     finally:

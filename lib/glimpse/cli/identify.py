@@ -9,7 +9,7 @@ from pathlib import Path
 from glimpse.errors import GlimpseError
 from glimpse.files.atomic import replacing
 from glimpse.files.extracts import Method
-from glimpse.files.places import home
+from glimpse.files.places import home, make_private_folder
 from glimpse.identify.gallery import Gallery, Match, Reading, read
 from glimpse.identify.sheet import contact_sheet
 from glimpse.identify.thresholds import checked_far
@@ -50,6 +50,8 @@ def identify(
         rule = f"within {threshold:g}" if threshold else f"at a false-accept rate of {far:g}% for each person compared"
         print(f"Accepted means {rule}. A match is not evidence of identity.")
 
+    if not sheet:
+        make_private_folder(picture.parent)
     with replacing(picture) as temporary:
         contact_sheet(enrolled.people, asked).save(temporary)
     print(f"Contact sheet: {picture}", file=sys.stderr)

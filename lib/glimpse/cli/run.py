@@ -1,22 +1,26 @@
 """`glimpse run`: check what was asked for, then execute the notebooks in order."""
 
+import re
 import time
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from glimpse.cache.stages import Stages
 from glimpse.cli.forecast import forecast
 from glimpse.course.book.pages import write_book
 from glimpse.course.execution import execute
 from glimpse.course.exercises import all_notebooks, with_solutions
 from glimpse.errors import GlimpseError
-from glimpse.face.datasets.chokepoint import find_portals
+from glimpse.face.datasets.chokepoint import Portal, find_portals
 from glimpse.face.datasets.download import download_chokepoint
-from glimpse.files.places import Place, Places, data_folder, make_folder
+from glimpse.files.archives import ARCHIVE
+from glimpse.files.images import list_folder
+from glimpse.files.places import Place, absolute, data_folder, home, make_folder
 from glimpse.gait.datasets.layouts import find_sources
-from glimpse.profiles import get_profile
+from glimpse.gait.datasets.source import ID_LIST, Source
+from glimpse.gait.profiles import populations
 from glimpse.report.results import read_results
-from glimpse.runtime.devices import choose_device
+from glimpse.workspace import Workspace
 
 
 def choose_notebooks(only: Sequence[str] | None) -> list[Path]:
@@ -40,29 +44,57 @@ def run(
     retrain: bool,
     solutions: bool,
 ) -> None:
-    notebooks, chosen = choose_notebooks(only), choose_device(device)
-    folder = data_folder(data)
+    notebooks = choose_notebooks(only)
     if download:
-        download_chokepoint(folder)
-    places = Places.resolve(profile, folder if data or folder.is_dir() else None, out, runs)
+        download_chokepoint(absolute(data or home() / "data"))
+    lab = Workspace(profile, data_folder(data), out or home() / "figures" / profile, runs, device, retrain)
+    places = lab.places
     make_folder(places.out)
     read_results(places.out)  # a damaged one is refused before any training
-    stages = Stages(places.stages)
-    gaits = [source.name for source in find_sources(places.data, stages)] if places.data else []
-    faces = [portal.name for portal in find_portals(places.data, stages)] if places.data else []
-    if data and not gaits + faces:
-        raise GlimpseError(f"{data}: holds no dataset that Glimpse knows; docs/data.md shows their layouts")
-    print(f"Profile {profile} on {chosen}, with {', '.join(['synthetic data', *gaits, *faces])}", flush=True)
+    gaits, faces = _real_datasets(lab, is_named=bool(data))
+    names = ["synthetic data", *(dataset.name for dataset in gaits), *(portal.name for portal in faces)]
+    print(f"Profile {profile} on {lab.device}, with {', '.join(names)}", flush=True)
     if profile == "paper" and any("face" not in notebook.stem for notebook in notebooks):
-        print(forecast(get_profile(profile).gait, gaits, chosen, stages), flush=True)
+        print(forecast(lab, [*populations(profile), *gaits]), flush=True)
 
-    folders = {name: str(path) if path else None for name, path in vars(places).items()}
-    parameters = {"profile": profile, **folders, "device": str(chosen), "retrain": retrain}
+    parameters = {
+        "profile": profile,
+        "data": str(places.data) if gaits or faces else None,
+        "out": str(places.out),
+        "runs": str(absolute(runs)) if runs else None,
+        "device": str(lab.device),
+        "retrain": retrain,
+    }
     executed = places.runs / profile / "notebooks"
     for notebook in notebooks:
         print(f"{notebook.stem} ...", flush=True)
         start = time.monotonic()
         execute(with_solutions(notebook) if solutions else notebook, executed / notebook.name, parameters)
         print(f"{notebook.stem} took {time.monotonic() - start:.0f} s", flush=True)
-    book = write_book(executed, places.out, executed.with_name("book"), profile)
+    book = write_book(executed, places.out, executed.with_name("book"), profile, with_real_people=bool(gaits or faces))
     print(f"Figures and tables: {places.out}\nExecuted notebooks: {executed}\nThe book: {book}")
+
+
+def _real_datasets(lab: Workspace, is_named: bool) -> tuple[list[Source], list[Portal]]:
+    """Those in the data folder. Whatever else is in it is said to be passed over."""
+    if not (folder := lab.places.data):
+        return [], []
+    problems: list[str] = []
+    gaits = find_sources(folder, lab.stages, problems.append)
+    faces = find_portals(folder, lab.stages, problems.append)
+    if is_named and not (gaits or faces):
+        unknown = f"{folder}: holds no dataset that Glimpse knows; docs/data.md shows their layouts"
+        raise GlimpseError(problems[0] if problems else unknown)
+    used = {file.name for source in gaits for recording in source.recordings for file in recording.files[:1]}
+    used |= {file.name for portal in faces for file in portal.files()}
+    for path in list_folder(folder) if folder.is_dir() else []:
+        inside = ARCHIVE.sub("", path.as_posix())
+        is_read = re.search(ID_LIST, inside, re.IGNORECASE) or any(f"{it}/".startswith(f"{inside}/") for it in used)
+        if not is_read and not any(problem.startswith(f"{path.as_posix()}:") for problem in problems):
+            problems.append(f"{path}: passed over, since it holds nothing of a dataset that Glimpse uses")
+    for problem in problems:
+        lab.say(f"glimpse: {problem}")
+    for source in gaits:
+        for why, count in Counter(why for _, why in source.skipped).items():
+            lab.say(f"glimpse: {source.name}: {why}" + (f", {count} times" if count > 1 else ""))
+    return gaits, faces

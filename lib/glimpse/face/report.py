@@ -1,10 +1,10 @@
 """The face tables, made from results.csv. The paper prints no numbers to set beside them."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
+from glimpse.lab import Lab
 from glimpse.metrics import Scores
-from glimpse.report.results import Row, data_description, read_results, read_runs
+from glimpse.report.results import Row
 from glimpse.report.tables import cell, escape, markdown
 
 MATCHERS = {"correlation": "correlation", "lbp": "LBP"}
@@ -21,19 +21,20 @@ def score_rows(table: str, dataset: str, method: str, frames: int, setting: str,
     yield Row(table, dataset, method, "eer", scores.eer, setting, frames=frames)
 
 
-def face_table(folder: Path, table: str, profile: str) -> str:
+def face_table(lab: Lab, table: str) -> None:
     """A section for each dataset. A row's setting is its scale and, but for PSNR, its matcher: x4-lbp."""
-    rows, runs = read_results(folder).query("table == @table"), read_runs(folder)
-    sections = [f"### {TITLES[table]} (profile `{profile}`)", LEGEND]
+    rows = lab.results.rows(table)
+    sections = [f"### {TITLES[table]} (profile `{lab.profile}`)", LEGEND]
     header = ["Scale", "Method", "Frames", *(f"{m}, {name}" for name in MATCHERS.values() for m in ("Rank-1", "EER"))]
-    for dataset, mine in rows.assign(scale=rows.setting.str.split("-").str[0]).groupby("dataset", sort=False):
-        lines, with_psnr = [], bool((mine.metric == "psnr").any())
+    rows["scale"] = [setting.partition("-")[0] for setting in rows.setting]
+    for (dataset, people), mine in rows.groupby(["dataset", "people"], sort=False):
+        with_psnr = bool((mine.metric == "psnr").any())
+        lines = []
         for (scale, method, frames), some in mine.groupby(["scale", "method", "frames"], sort=False):
             scores = [cell(some, metric, f"{scale}-{matcher}") for matcher in MATCHERS for metric in ("rank1", "eer")]
             psnr = cell(some, "psnr", scale, ".2f") if (some.metric == "psnr").any() else ""
             lines.append([scale.replace("x", "×"), method, frames, *scores, *[psnr] * with_psnr])
-        description = data_description(runs, mine)
-        sections += [f"**{escape(dataset)}**: {description}.", markdown(header + ["PSNR"] * with_psnr, lines).rstrip()]
+        sections += [f"**{escape(dataset)}**: {people}.", markdown(header + ["PSNR"] * with_psnr, lines).rstrip()]
     if "chokepoint" not in set(rows.dataset):
         sections.append("**chokepoint**: not run. It was not in the data folder.")
-    return "\n\n".join(sections) + "\n"
+    lab.table("\n\n".join(sections) + "\n", table)

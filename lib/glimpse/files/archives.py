@@ -1,83 +1,35 @@
-"""Finding a dataset's files in a folder, packed or unpacked. Archives unpack only into the cache."""
+"""Unpacking what is wanted of an archive, and of the archives within it, into a folder of the cache."""
 
+import errno
+import io
 import json
-import os
 import re
 import shutil
 import tarfile
+import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, partial
-from lzma import LZMAError
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO
 
-from glimpse.cache.stages import Stages
 from glimpse.errors import GlimpseError
-from glimpse.files.images import is_hidden, natural_order
+from glimpse.files.images import is_hidden
 
-ARCHIVE = re.compile(r"\.(zip|tar|tar\.gz|tgz|tar\.xz|txz|tar\.bz2|tbz2)$", re.IGNORECASE)
-UNREAD = re.compile(r"Silhouette_(?!090)\d{3}-0[01]\b", re.IGNORECASE)  # OU-MVLP's other views: millions of files
+ARCHIVE = re.compile(r"\.(zip|7z|tar|tar\.gz|tgz|tar\.xz|txz|tar\.bz2|tbz2)$", re.IGNORECASE)
 MOST_BYTES = 100 * 2**30  # unpacked from one archive
 MOST_NESTING = 4
+CONTENTS = "contents.json"
+
+Members = Iterator[tuple[str, Callable[[], IO[bytes] | None]]]  # each one's name, and a way to open it
 
 
-class File(NamedTuple):
-    name: str  # its path as if every archive were a folder, which is how messages show it
-    location: str
-    stamp: str = ""  # changes when the file does; one from an archive has none
-
-    @classmethod
-    def at(cls, path: Path | str) -> "File":
-        status, location = os.stat(path), str(path)  # noqa: PTH116 (a Path would cost more than the call)
-        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        return cls(location.replace(os.sep, "/"), location, stamp)
-
-    @property
-    def path(self) -> Path:
-        return Path(self.location)
-
-
-def find_files(folder: Path, wanted: re.Pattern[str], stages: Stages) -> list[File]:
-    """The files under `folder`, or in its archives at any depth, whose names `wanted` finds; loose ones first."""
-    loose, packed = [], []
-    for path in _walk(folder, skip=stages.root):
-        if ARCHIVE.search(path):
-            unpacked = stages.get(f"unpacked {Path(path).name}", _unpack, File.at(path), wanted)
-            names = json.loads((unpacked / "names.json").read_text())
-            packed += [File(name, f"{unpacked}/{stored}") for stored, name in names.items()]
-        elif wanted.search(path.replace(os.sep, "/")):
-            loose.append(File.at(path))
-    order = cache(natural_order)  # folders and the names in them recur
-
-    def place(file: File) -> tuple[object, ...]:
-        return tuple(map(order, file.name.rpartition("/")[::2]))
-
-    return sorted(loose, key=place) + sorted(packed, key=place)
-
-
-def _walk(folder: Path, skip: Path) -> Iterator[str]:
-    """Every visible file, following links to folders once each."""
-    if folder.is_file():
-        yield str(folder)
-        return
-    seen, waiting = {os.path.realpath(skip)}, [str(folder)]
-    while waiting:
-        if (real := os.path.realpath(parent := waiting.pop())) not in seen:
-            seen.add(real)
-            with suppress(PermissionError), os.scandir(parent) as listing:
-                entries = [entry for entry in listing if not (is_hidden(entry.name) or UNREAD.match(entry.name))]
-                yield from (entry.path for entry in entries if entry.is_file())
-                waiting += sorted((entry.path for entry in entries if entry.is_dir()), reverse=True)
-
-
-def _unpack(folder: Path, archive: File, wanted: re.Pattern[str]) -> None:
+def unpack(folder: Path, archive: str, wanted: re.Pattern[str], stamp: str) -> None:
+    """Store the files whose names `wanted` finds, and list them with what went wrong. `stamp` is for the cache."""
     unpacker = _Unpacker(folder, wanted)
-    unpacker.unpack(archive.path, archive.name, depth=1)
-    (folder / "names.json").write_text(json.dumps(unpacker.names))
+    unpacker.unpack(Path(archive), Path(archive).as_posix(), depth=1)
+    (folder / CONTENTS).write_text(json.dumps({"names": unpacker.names, "problems": unpacker.problems}))
 
 
 @dataclass
@@ -87,45 +39,86 @@ class _Unpacker:
     folder: Path
     wanted: re.Pattern[str]
     names: dict[str, str] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
     size: int = 0
 
     def unpack(self, archive: Path, shown: str, depth: int) -> None:
+        """Nothing is kept of a broken archive, since a part of a dataset would pass for the whole."""
         if depth > MOST_NESTING:
             raise GlimpseError(f"{shown}: archives are nested more than {MOST_NESTING} deep")
+        reader = {".zip": _zip_members, ".7z": self._7z_members}.get(PurePosixPath(shown).suffix.lower(), _tar_members)
+        before = len(self.names)
         try:
-            for inner, size, opener in _members(archive, shown):
-                parts = [part for part in PurePosixPath(inner.replace("\\", "/")).parts if part not in ("/", "..")]
-                name = "/".join([ARCHIVE.sub("", shown), *parts])
-                if not any(map(is_hidden, parts)) and (ARCHIVE.search(name) or self.wanted.search(name)):
-                    self.size += size
-                    if self.size > MOST_BYTES:
-                        raise GlimpseError(f"{shown}: unpacks to more than {MOST_BYTES / 2**30:g} GiB")
-                    self._store(opener, name, depth)
-        except (OSError, EOFError, RuntimeError, LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile) as error:
-            cause = "it has a password; unpack it yourself" if "password" in str(error) else str(error).split("\n")[0]
-            raise GlimpseError(f"{shown}: cannot be unpacked: {cause.rstrip(':')}") from None
+            for member, opener in reader(archive, partial(self._takes, shown)):
+                self._store(opener, _name(shown, member), depth)
+        except Exception as error:  # each format's library has its own, for every way in which bytes can be wrong
+            is_ours = isinstance(error, GlimpseError | MemoryError)
+            if is_ours or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            for stored in list(self.names)[before:]:
+                (self.folder / stored).unlink()
+                del self.names[stored]
+            cause = str(error).split("\n")[0].rstrip(":")
+            if "password" in f"{type(error).__name__} {error}".lower():
+                cause = "it has a password; unpack it yourself, if you have not"
+            self.problems.append(f"{shown}: cannot be unpacked: {cause}")
+
+    def _takes(self, shown: str, member: str, size: int) -> bool:
+        name = _name(shown, member)
+        is_visible = not any(map(is_hidden, name[len(ARCHIVE.sub("", shown)) :].split("/")))
+        if not (is_visible and (ARCHIVE.search(name) or self.wanted.search(name))):
+            return False
+        self.size += size
+        if self.size > MOST_BYTES:
+            raise GlimpseError(f"{shown}: unpacks to more than {MOST_BYTES / 2**30:g} GiB")
+        return True
 
     def _store(self, opener: Callable[[], IO[bytes] | None], name: str, depth: int) -> None:
-        nested, count = ARCHIVE.search(name), len(self.names)
-        stored = f"nested-{depth}" if nested else f"{count // 1000}/{count}{PurePosixPath(name).suffix}"
+        is_nested = ARCHIVE.search(name)
+        count = len(self.names)
+        stored = f"nested-{depth}" if is_nested else f"{count // 1000}/{count}{PurePosixPath(name).suffix}"
         target = self.folder / stored
         target.parent.mkdir(exist_ok=True)
         source = opener()
         assert source is not None  # only a tar member that is not a file has none
         with source, target.open("wb") as copy:
             shutil.copyfileobj(source, copy)
-        if nested:
+        if is_nested:
             self.unpack(target, name, depth + 1)
             target.unlink()
         else:
             self.names[stored] = name
 
+    def _7z_members(self, archive: Path, takes: Callable[[str, int], bool]) -> Members:
+        """Its members are compressed as one, so they come out together. py7zr refuses a name that leads outside."""
+        import py7zr  # only here, since it is slow to load
 
-def _members(archive: Path, shown: str) -> Iterator[tuple[str, int, Callable[[], IO[bytes] | None]]]:
-    """Each plain file's name, size and a way to open it."""
-    if shown.lower().endswith(".zip"):
-        with zipfile.ZipFile(archive) as zipped:
-            yield from ((i.filename, i.file_size, partial(zipped.open, i)) for i in zipped.infolist() if not i.is_dir())
-    else:
-        with tarfile.open(archive) as tar:
-            yield from ((m.name, m.size, partial(tar.extractfile, m)) for m in tar if m.isfile() or m.islnk())
+        with py7zr.SevenZipFile(archive) as packed, tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            names = [it.filename for it in packed.list() if it.is_file and takes(it.filename, it.uncompressed)]
+            packed.extract(scratch, names)
+            for name in names:
+                yield name, partial(io.FileIO, Path(scratch, name.lstrip("/")))
+
+
+def _zip_members(archive: Path, takes: Callable[[str, int], bool]) -> Members:
+    with zipfile.ZipFile(archive) as packed:
+        for member in packed.infolist():
+            if not member.is_dir() and takes(member.filename, member.file_size):
+                yield member.filename, partial(packed.open, member)
+
+
+def _tar_members(archive: Path, takes: Callable[[str, int], bool]) -> Members:
+    with tarfile.open(archive) as packed:
+        for member in packed:
+            if (member.isfile() or member.islnk()) and takes(member.name, member.size):
+                yield member.name, partial(packed.extractfile, member)
+        # tarfile stops in silence at a header that is cut or damaged. A whole archive ends in blocks of zeros.
+        rest = packed.fileobj.read(tarfile.BLOCKSIZE)
+        if packed.fileobj.tell() < packed.offset + tarfile.BLOCKSIZE or any(rest):
+            raise tarfile.ReadError("it is cut short, or damaged")
+
+
+def _name(archive: str, member: str) -> str:
+    """Its path as if the archive were a folder."""
+    parts = [part for part in PurePosixPath(member.replace("\\", "/")).parts if part not in ("/", "..")]
+    return "/".join([ARCHIVE.sub("", archive), *parts])

@@ -10,10 +10,10 @@ import torch
 
 from glimpse.arrays import Array
 from glimpse.errors import GlimpseError
-from glimpse.files.archives import File
 from glimpse.files.extracts import Extract
 from glimpse.files.places import Place
 from glimpse.files.recordings import files_of
+from glimpse.files.search import File
 from glimpse.files.video import frame_rate, is_video
 from glimpse.gait.models.recogniser import Recogniser
 from glimpse.gait.saving import load_model
@@ -44,10 +44,13 @@ class ByGait:
 
     def extract(self, recording: Path) -> tuple[list[Extract], list[str]]:
         files = [File(file.name, str(file)) for file in files_of(recording)]
-        step = max(int(frame_rate(recording) // ENOUGH_RATE), 1) if is_video(recording) else 1
-        extracts, skipped = [], Skipped()
-        for crossing in read_crossings(files, skipped, step=step):
-            count, (first, last) = len(crossing), step * crossing.times[[0, -1]]
+        rate = frame_rate(recording) if is_video(recording) else None
+        step = max(int(rate // ENOUGH_RATE), 1) if rate else 1
+        extracts = []
+        skipped: Skipped = []
+        for crossing in read_crossings(files, skipped, step=step, fps=rate):
+            count = len(crossing)
+            first, last = step * crossing.times[[0, -1]]
             shown = crossing.frames[np.unique(np.linspace(0, count - 1, SHOWN).round().astype(int))]
             caption = f"{count} silhouettes, from frames {first} to {last}" if count > 1 else "1 silhouette"
             extracts.append(Extract(self.model.embed(crossing.frames).sum(axis=0), shown, caption, count))
@@ -61,7 +64,10 @@ class ByGait:
     def fuse(self, extracts: Sequence[Extract]) -> tuple[Array, int]:
         """At length 1, so that sets of any size can be compared."""
         total = np.sum([it.keys for it in extracts], axis=0)
-        return total / np.linalg.norm(total), sum(it.amount for it in extracts)
+        length = np.linalg.norm(total)
+        if not 0 < length < np.inf:
+            raise GlimpseError("the model gives features that are all zero, or not numbers; its weights may be damaged")
+        return total / length, sum(it.amount for it in extracts)
 
     def distances(self, probe: Array, gallery: Sequence[Array]) -> Array:
         return np.asarray(np.linalg.norm(np.stack(gallery) - probe, axis=1))

@@ -1,175 +1,303 @@
-"""How many synthetic people each profile makes, and its recipes. docs/method.md gives the reasons."""
+"""One code path, four sizes: each profile's numbers, and the table of its trainings. docs/method.md has the reasons."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
-from glimpse.gait.adaptation import AdaptationRecipe
-from glimpse.gait.contrastive import TEMPERATURE, contrastive_loss, strip_contrastive_loss
+from glimpse.files.places import PROFILE_NAMES
+from glimpse.gait import losses, models
+from glimpse.gait.datasets.dataset import Described
 from glimpse.gait.datasets.synthetic import Population, crowd, large, small, treadmill
-from glimpse.gait.losses import UnifiedLoss
-from glimpse.gait.low_frame_rate.itcnet import ITCNetRecipe
-from glimpse.gait.recipes import GaitSetRecipe, JointRecipe, PhaseRecipe, ReconstructionRecipe, StripRecipe
-from glimpse.gait.report.published import is_large
-from glimpse.training.schedule import Schedule
+from glimpse.gait.recipes import (
+    EmbeddingRecipe,
+    FineTuningRecipe,
+    ITCNetRecipe,
+    JointRecipe,
+    PhaseRecipe,
+    Recipe,
+    ReconstructionRecipe,
+)
+from glimpse.gait.recipes.itcnet import LINKS
+from glimpse.gait.training import Training
+from glimpse.training.schedule import Schedule, one_cycle
+
+# fmt: off
+SIZES = {                                    # smoke  quick  standard    paper
+    "large set, training people":                (24,  1500,     1500,    5153),
+    "large set, test people":                    (12,   200,      400,    5154),
+    "small set, training people":                ( 6,    24,       24,      24),
+    "small set, test people":                    ( 6,    50,      100,     100),
+    "treadmill, training people":                ( 4,    24,       24,      85),
+    "treadmill, test people":                    ( 4,    50,      100,     100),
+    "crowd, people":                             ( 0,     0,     6144,       0),  # none: pre-train on the large set
+    "crowd, people rehearsed":                   ( 0,     0,     1024,       0),
+    "draws of frames":                           ( 2,    10,       10,      10),
+
+    "large set, width":                          ( 8,    16,       16,      64),
+    "large set, phase steps":                    (30,  1000,     1000,  50_000),
+    "large set, first-stage steps":              (20,   600,      600,  30_000),
+    "large set, second-stage steps":             (10,  1600,     1600, 250_000),
+    "large set, GaitSet steps":                  ( 5,   800,      800, 250_000),
+
+    "small set, width":                          ( 8,    16,       16,      64),
+    "small set, phase steps":                    (10,   250,      250,  50_000),
+    "small set, first-stage steps":              ( 5,   200,      500,  20_000),
+    "small set, second-stage steps":             ( 5,   200,      250,  50_000),
+    "small set, GaitSet steps":                  ( 5,   200,      250,  50_000),
+
+    "crowd, width":                              ( 0,     0,       24,       0),
+    "crowd, phase steps":                        ( 0,     0,     1000,       0),
+    "crowd, first-stage steps":                  ( 0,     0,     5000,       0),
+    "crowd, second-stage steps":                 ( 0,     0,     1200,       0),
+    "fine-tuning steps, real set":               (10,   400,      600,  50_000),
+    "fine-tuning steps, synthetic set":          (10,   400,       90,  50_000),
+
+    # But for the paper's, these steps give every row of Table 3 the same arithmetic. A test counts it.
+    "Table 3, width":                            ( 8,    16,       16,      64),
+    "Table 3, phase steps":                      (30,  1000,     1000,  50_000),
+    "Table 3, first-stage steps":                (20,   250,      400,  30_000),
+    "Table 3, second-stage steps":               (10,   250,      400, 250_000),
+    "Table 3, GaitSet steps":                    ( 9,   230,      369, 250_000),
+    "Table 3, one-frame GaitSet steps":          (57,  1019,     1630, 250_000),
+    "Table 3, separate steps":                   (14,   349,      558, 250_000),
+    "Table 3, direct steps":                     (43,   751,     1201, 250_000),
+
+    "ITCNet, width":                             ( 8,    16,       16,     128),
+    "ITCNet, steps of a link":                   ( 2,    40,       40,    5000),
+    "ITCNet, steps of the chain":                ( 5,   400,      400,    5000),
+
+    "StripNet, channels":                        ( 8,    16,       32,      32),
+    "StripNet, subjects":                        (32,    32,       48,      32),
+    "StripNet, steps":                           (10,   800,     5000,    6000),
+    "StripNet, fine-tuning steps, real set":     ( 5,   200,      800,    1000),
+    "StripNet, fine-tuning steps, synthetic set":( 5,   200,      120,    1000),
+}
+# fmt: on
+
+# The notebooks run these on every dataset, these on the small ones, and all other trainings on the large ones.
+FOR_EVERY_SET = ("phase", "reconstruction", "joint", "gaitset")
+FOR_SMALL_SETS = ("itcnet", "cross-dataset", "fine-tune", "stripnet-cross-dataset", "stripnet-fine-tune")
 
 
-@dataclass(frozen=True)
-class Plan:
-    """Everything that is trained from nothing on one dataset."""
+def sizes(profile: str) -> dict[str, int]:
+    return {name: row[PROFILE_NAMES.index(profile)] for name, row in SIZES.items()}
+
+
+def draws(profile: str) -> int:
+    """How many times a test draws its frames."""
+    return sizes(profile)["draws of frames"]
+
+
+def populations(profile: str) -> list[Population]:
+    size = sizes(profile)
+    return [
+        large(size["large set, training people"], size["large set, test people"]),
+        small(size["small set, training people"], size["small set, test people"]),
+        treadmill(size["treadmill, training people"], size["treadmill, test people"]),
+    ]
+
+
+def table(profile: str, data: Described, pretraining: Described | None = None) -> dict[str, Training]:
+    """Every training on one dataset, by name. Other datasets' models come from `pretraining`, or from the large set."""
+    size = sizes(profile)
+    kind = "synthetic set" if data.is_synthetic else "real set"
+    plan = _plan(profile, "large set" if data.is_large else "small set")
+    joint = plan.on(data)
+
+    carried = _plan(profile, "crowd" if size["crowd, people"] else "large set")
+    fine_tune = _fine_tuning(profile, carried.joint, size[f"fine-tuning steps, {kind}"])
+    stripnet = EmbeddingRecipe(
+        network=partial(models.StripNet, channels=size["StripNet, channels"], strip_features=32),
+        schedule=one_cycle(size["StripNet, steps"], 6e-3),
+        subjects=size["StripNet, subjects"],
+        weight_decay=0.05,
+    )
+    strip_fine_tune = FineTuningRecipe(schedule=one_cycle(size[f"StripNet, fine-tuning steps, {kind}"], 1.5e-3))
+    pretraining = pretraining or populations(profile)[0]
+    source = _or_crowd(pretraining, size["crowd, people"])
+    rehearsed = _or_crowd(pretraining, size["crowd, people rehearsed"])
+
+    return {
+        "phase": Training(plan.phase, data),
+        "reconstruction": plan.first_stage(data),
+        "joint": joint,
+        "gaitset": Training(plan.gaitset, data),
+        "itcnet": _itcnet(profile, data),
+        "pa-gcrnet": carried.on(_or_crowd(data, size["crowd, people"])),
+        "cross-dataset": carried.on(source),
+        "fine-tune": Training(fine_tune, data, carried.on(source), rehearsed),
+        "stripnet": Training(stripnet, _or_crowd(data, size["crowd, people"])),
+        "stripnet-cross-dataset": Training(stripnet, source),
+        "stripnet-fine-tune": Training(strip_fine_tune, data, Training(stripnet, source), rehearsed),
+        **ablations(profile, data),
+    }
+
+
+def ablations(profile: str, data: Described) -> dict[str, Training]:
+    """Table 3's rows, and notebook 05's other models."""
+    size = sizes(profile)
+    plan = _plan(profile, "Table 3")
+    joint, first = plan.joint, plan.reconstruction
+
+    def lasting(row: str) -> Schedule:
+        return replace(joint.schedule, steps=size[f"Table 3, {row} steps"])
+
+    def varied(**recipes: Recipe) -> Training:
+        return plan._replace(**recipes).on(data)  # type: ignore[arg-type]
+
+    like_joint = replace(
+        plan.gaitset, frames=1, loss=losses.triplet_loss, subjects=joint.subjects, samples=joint.samples
+    )
+    direct = partial(models.DirectNet, channels=size["Table 3, width"], strip_features=plan.strip_features)
+    return {
+        "gaitset-30": Training(replace(plan.gaitset, frames=30), data),
+        "gaitset-1": Training(replace(like_joint, schedule=lasting("one-frame GaitSet")), data),
+        "separate": varied(joint=replace(joint, reconstructor_rate=0, schedule=lasting("separate"))),
+        "no-phase": varied(reconstruction=replace(first, phase="none")),
+        "proposed": varied(),
+        "true-phase": varied(reconstruction=replace(first, phase="true")),
+        "direct": Training(replace(like_joint, network=direct, schedule=lasting("direct")), data),
+        "second-seed": varied(reconstruction=replace(first, seed=1), joint=replace(joint, seed=1)),
+        "weak-triplets": varied(joint=replace(joint, loss=replace(plan.loss, w_trip=0.01))),
+        "strong-triplets": varied(joint=replace(joint, loss=replace(plan.loss, w_trip=100.0))),
+    }
+
+
+def all_trainings(profile: str, datasets: Iterable[Described]) -> Iterator[tuple[Described, str, Training]]:
+    """What the notebooks train on each of these datasets."""
+    for data in datasets:
+        for name, training in table(profile, data).items():
+            if name in FOR_EVERY_SET or (name in FOR_SMALL_SETS) != data.is_large:
+                yield data, name, training
+
+
+class _Plan(NamedTuple):
+    """The recipes of PA-GCRNet from nothing, and of the GaitSet that it is set against."""
 
     phase: PhaseRecipe
     reconstruction: ReconstructionRecipe
     joint: JointRecipe
-    gaitset: GaitSetRecipe
+    gaitset: EmbeddingRecipe
+    loss: losses.UnifiedLoss
+    strip_features: int
+
+    def first_stage(self, data: Described) -> Training:
+        estimator = Training(self.phase, data) if self.reconstruction.phase == "estimated" else None
+        return Training(self.reconstruction, data, estimator)
+
+    def on(self, data: Described) -> Training:
+        return Training(self.joint, data, self.first_stage(data))
 
 
-@dataclass(frozen=True)
-class GaitProfile:
-    populations: tuple[Population, ...]
-    large: Plan  # for OU-MVLP and its stand-in
-    small: Plan  # for the others
-    fine_tune: JointRecipe
-    ablation: Plan  # Table 3's proposed model, which its other rows vary
-    itcnet: tuple[ITCNetRecipe, ITCNetRecipe]  # each link, and then their chain
-    pretraining: Plan  # of the PA-GCRNet that goes to other datasets
-    strips: StripRecipe  # StripNet's pre-training
-    strip_fine_tune: AdaptationRecipe
-    crowd: Population | None = None  # whom both are pre-trained on, if not the large set's people
-    rehearsed_people: int = 1024  # of the crowd, while fine-tuning
-    equal_budget: bool = True  # whether Table 3's rows get equal arithmetic, or keep their own steps
-    draws: int = 10  # of one frame from every test walk
-
-    def plan(self, dataset: str) -> Plan:
-        return self.large if is_large(dataset) else self.small
+def _plan(profile: str, use: str) -> _Plan:
+    size = {name.removeprefix(f"{use}, "): value for name, value in sizes(profile).items()}
+    if profile == "paper":
+        return _papers_plan(size, is_large=use != "small set")
+    return _contrastive_plan(size) if use == "crowd" else _faster_plan(size)
 
 
-def fast_plan(width: int, phase: int, reconstruction: int, joint: int, gaitset: int) -> Plan:
-    """Our recipe for narrow models on a processor. The last four arguments are each training's steps."""
-    channels, strip_features = width // 2, 2 * width
-    return Plan(
-        PhaseRecipe(schedule=_one_cycle(phase, 4e-3), subjects=32, samples=2, width=width // 2),
+def _papers_plan(size: dict[str, int], is_large: bool) -> _Plan:
+    slow_steps = 100_000 if is_large else 0
+    widths: dict[str, Any] = {"channels": 64 if is_large else 32, "strip_features": 256}
+    phase = PhaseRecipe(network=partial(models.PhaseEstimator, width=size["width"]))
+    return _Plan(
+        replace(phase, schedule=replace(phase.schedule, steps=size["phase steps"])),
         ReconstructionRecipe(
-            schedule=_one_cycle(reconstruction, 1e-2),
-            encoder_rate=0.05,
-            subjects=32,
-            samples=2,
-            width=width,
-            frame_step=5,
+            network=partial(models.PAGCR, width=size["width"]),
+            schedule=Schedule(size["first-stage steps"], 1e-4 if is_large else 1e-5),
         ),
         JointRecipe(
-            schedule=_one_cycle(joint, 3e-3),
+            network=partial(models.PAGCRNet, **widths),
+            schedule=Schedule(size["second-stage steps"], 1e-4, slow_steps=slow_steps),
+        ),
+        EmbeddingRecipe(
+            network=partial(models.GaitSet, **widths),
+            loss=losses.strip_triplet_loss,
+            schedule=Schedule(size["GaitSet steps"], 1e-4, slow_steps=slow_steps),
+            subjects=8,
+            samples=16,
+            frames=30,
+        ),
+        losses.UnifiedLoss(),
+        widths["strip_features"],
+    )
+
+
+def _faster_plan(size: dict[str, int]) -> _Plan:
+    """Ours, for narrow models on a processor."""
+    widths: dict[str, Any] = {"channels": size["width"] // 2, "strip_features": 2 * size["width"]}
+    loss = losses.UnifiedLoss(w_sim=5e-8, w_recon=1e-4)
+    return _Plan(
+        PhaseRecipe(
+            network=partial(models.PhaseEstimator, width=size["width"] // 2),
+            schedule=one_cycle(size["phase steps"], 4e-3),
             subjects=32,
             samples=2,
-            reconstructor_rate=0.5,
-            channels=channels,
-            strip_features=strip_features,
-            frame_step=12,
-            loss=UnifiedLoss(w_sim=5e-8, w_recon=1e-4),
         ),
-        GaitSetRecipe(
-            schedule=_one_cycle(gaitset, 4e-3),
-            subjects=8,
+        ReconstructionRecipe(
+            network=partial(models.PAGCR, width=size["width"]),
+            schedule=one_cycle(size["first-stage steps"], 1e-2),
+            subjects=32,
             samples=2,
-            channels=channels,
-            strip_features=strip_features,
+            frame_step=5,
+            encoder_rate=0.05,
+        ),
+        JointRecipe(
+            network=partial(models.PAGCRNet, **widths),
+            loss=loss,
+            schedule=one_cycle(size["second-stage steps"], 3e-3),
+            subjects=32,
+            samples=2,
+            frame_step=12,
+            reconstructor_rate=0.5,
+        ),
+        EmbeddingRecipe(
+            network=partial(models.GaitSet, **widths),
+            loss=losses.strip_triplet_loss,
+            schedule=one_cycle(size.get("GaitSet steps", 1), 4e-3),
+            subjects=8,
             frames=8,
         ),
+        loss,
+        widths["strip_features"],
     )
 
 
-def contrastive_plan(width: int, phase: int, reconstruction: int, joint: int, subjects: int) -> Plan:
+def _contrastive_plan(size: dict[str, int]) -> _Plan:
     """The paper's network, with contrastive losses for Eqs. 6 and 10, so that both stages tell people apart."""
-    plan = fast_plan(width, phase, reconstruction, joint, gaitset=1)
-    loss = UnifiedLoss(1, 2e-3, margin=TEMPERATURE, similarity=contrastive_loss, triplet=strip_contrastive_loss)
-    first = replace(plan.reconstruction, schedule=_one_cycle(reconstruction, 6e-3), encoder_rate=0.5, frame_step=12)
-    return replace(
-        plan,
-        reconstruction=replace(first, subjects=subjects, loss=loss),
-        joint=replace(
-            plan.joint, subjects=subjects, reconstructor_rate=0.3, loss=replace(loss, w_sim=0.5, w_recon=1e-3)
-        ),
+    plan = _faster_plan(size)
+    loss = losses.UnifiedLoss(1, 2e-3, similarity=losses.contrastive_loss, triplet=losses.strip_contrastive_loss)
+    schedule = one_cycle(size["first-stage steps"], 6e-3)
+    return plan._replace(
+        reconstruction=replace(plan.reconstruction, loss=loss, schedule=schedule, frame_step=12, encoder_rate=0.5),
+        joint=replace(plan.joint, loss=replace(loss, w_sim=0.5, w_recon=1e-3), reconstructor_rate=0.3),
     )
 
 
-def fast_itcnet(width: int, link: int, chain: int) -> tuple[ITCNetRecipe, ITCNetRecipe]:
-    recipe = ITCNetRecipe(schedule=_one_cycle(link, 1e-2), subjects=8, samples=2, width=width)
-    return recipe, replace(recipe, schedule=_one_cycle(chain, 1e-2))
+def _fine_tuning(profile: str, pretraining: JointRecipe, steps: int) -> JointRecipe:
+    """The paper trains a new GaitSet. We keep it, and rehearse the pre-training so that a few people do not undo it."""
+    if profile == "paper":
+        return replace(_plan(profile, "small set").joint, schedule=Schedule(steps, 1e-4))
+    people = 16 if profile == "standard" else 8
+    schedule = one_cycle(steps, 1e-3)
+    return replace(pretraining, schedule=schedule, subjects=people, rehearsed_subjects=people, keep_gaitset=True)
 
 
-def fast_strips(channels: int, steps: int, fine_tune: int, subjects: int = 32) -> tuple[StripRecipe, AdaptationRecipe]:
-    return (
-        StripRecipe(schedule=_one_cycle(steps, 6e-3), subjects=subjects, channels=channels),
-        AdaptationRecipe(schedule=_one_cycle(fine_tune, 1.5e-3), subjects=24, rehearsed_subjects=16, channels=channels),
-    )
+def _itcnet(profile: str, data: Described) -> Training:
+    size = sizes(profile)
+
+    def recipe(steps: int) -> ITCNetRecipe:
+        network = partial(models.ITCNet, width=size["ITCNet, width"])
+        if profile == "paper":
+            return ITCNetRecipe(network=network, schedule=Schedule(steps, 1e-3))
+        return ITCNetRecipe(network=network, schedule=one_cycle(steps, 1e-2), subjects=8, samples=2)
+
+    link = recipe(size["ITCNet, steps of a link"])
+    links = tuple(Training(replace(link, given=given, wanted=wanted), data) for given, wanted in LINKS)
+    return Training(recipe(size["ITCNet, steps of the chain"]), data, links)
 
 
-def fast_profile(
-    populations: tuple[Population, ...],
-    large: Plan,
-    small: Plan,
-    itcnet: tuple[ITCNetRecipe, ITCNetRecipe],
-    strips: tuple[StripRecipe, AdaptationRecipe],
-    ablation: Plan | None = None,
-    draws: int = 10,
-) -> GaitProfile:
-    """Fine-tuning keeps GaitSet, and rehearses people of the pre-training so that a few subjects do not undo it."""
-    schedule = _one_cycle(2 * small.joint.schedule.steps, 1e-3)
-    fine_tune = replace(small.joint, schedule=schedule, keep_gaitset=True, subjects=8, rehearsed_subjects=8)
-    return GaitProfile(populations, large, small, fine_tune, ablation or large, itcnet, large, *strips, draws=draws)
-
-
-def _one_cycle(steps: int, rate: float) -> Schedule:
-    return Schedule(steps, rate, one_cycle=True, validate_every=max(steps // 10, 1))
-
-
-_PAPER_SMALL = Plan(
-    PhaseRecipe(),
-    ReconstructionRecipe(schedule=Schedule(20_000, 1e-5)),
-    JointRecipe(schedule=Schedule(50_000, 1e-4), channels=32),
-    GaitSetRecipe(schedule=Schedule(50_000, 1e-4), channels=32),
-)
-_PAPER_LARGE = Plan(PhaseRecipe(), ReconstructionRecipe(), JointRecipe(), GaitSetRecipe())
-_STRIPS = fast_strips(channels=32, steps=6000, fine_tune=1000)
-PAPER = GaitProfile(
-    (large(5153, 5154), small(24, 100), treadmill(85, 100)),
-    large=_PAPER_LARGE,
-    small=_PAPER_SMALL,
-    fine_tune=_PAPER_SMALL.joint,
-    ablation=_PAPER_LARGE,
-    itcnet=(ITCNetRecipe(), ITCNetRecipe()),
-    pretraining=_PAPER_LARGE,
-    strips=_STRIPS[0],
-    strip_fine_tune=_STRIPS[1],
-    equal_budget=False,
-)
-SMOKE = fast_profile(
-    (large(train=24, test=12), small(train=6, test=6), treadmill(train=4, test=4)),
-    large=fast_plan(width=8, phase=30, reconstruction=20, joint=10, gaitset=5),
-    small=fast_plan(width=8, phase=10, reconstruction=5, joint=5, gaitset=5),
-    itcnet=fast_itcnet(width=8, link=2, chain=5),
-    strips=fast_strips(channels=8, steps=10, fine_tune=5),
-    draws=2,
-)
-QUICK = fast_profile(
-    (large(train=1500, test=200), small(train=24, test=50), treadmill(train=24, test=50)),
-    large=fast_plan(width=16, phase=1000, reconstruction=600, joint=1600, gaitset=800),
-    small=fast_plan(width=16, phase=250, reconstruction=200, joint=200, gaitset=200),
-    itcnet=fast_itcnet(width=16, link=40, chain=400),
-    strips=fast_strips(channels=16, steps=800, fine_tune=200),
-    ablation=fast_plan(width=16, phase=1000, reconstruction=250, joint=250, gaitset=200),
-)
-_CARRIED = contrastive_plan(width=24, phase=1000, reconstruction=5000, joint=1200, subjects=32)
-STANDARD = replace(
-    fast_profile(
-        (large(train=1500, test=400), small(train=24, test=100), treadmill(train=24, test=100)),
-        large=fast_plan(width=16, phase=1000, reconstruction=600, joint=1600, gaitset=800),
-        small=fast_plan(width=16, phase=250, reconstruction=500, joint=250, gaitset=250),
-        itcnet=fast_itcnet(width=16, link=40, chain=400),
-        strips=fast_strips(channels=32, steps=5000, fine_tune=800, subjects=48),
-        ablation=fast_plan(width=16, phase=1000, reconstruction=400, joint=400, gaitset=200),
-    ),
-    crowd=crowd(6144),
-    pretraining=_CARRIED,
-    fine_tune=replace(
-        _CARRIED.joint, schedule=_one_cycle(600, 1e-3), keep_gaitset=True, subjects=16, rehearsed_subjects=16
-    ),
-)
+def _or_crowd(data: Described, people: int) -> Described:
+    """The crowd, if the profile has one, takes the place of the large synthetic set."""
+    return crowd(people) if people and data.is_synthetic and data.is_large else data

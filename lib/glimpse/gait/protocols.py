@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -9,11 +10,28 @@ import numpy as np
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
-from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES
+from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, checked
 
 Setting: TypeAlias = Literal["any-frame", "central-cycle"]
 SETTINGS: tuple[Setting, ...] = get_args(Setting)
-Protocol: TypeAlias = Callable[[Dataset, Array, Setting, int], Any]  # given the walks' indices, and the draw's number
+Shown: TypeAlias = Callable[[Dataset, Array, Setting, int], Any]  # given the walks' indices, and the draw's number
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """A function that says what is shown, and what the scoring must know of it. A bare function has these defaults."""
+
+    show: Shown
+    frames: int | None = 1  # of each walk, for the tables; None is all of them
+    needs_ground_truth: bool = False  # if so, a walk that has no cycle is a miss
+    is_random: bool = True  # if not, one draw is enough
+
+    def __call__(self, dataset: Dataset, walks: Array, setting: Setting, draw: int) -> Any:
+        return self.show(dataset, walks, setting, draw)
+
+
+def as_protocol(sees: Shown) -> Protocol:
+    return sees if isinstance(sees, Protocol) else Protocol(sees)
 
 
 def draw_frames(dataset: Dataset, setting: Setting, draw: int) -> Array:
@@ -25,10 +43,13 @@ def draw_sets(dataset: Dataset, setting: Setting, draw: int, count: int) -> Arra
     """`count` evenly spaced rows for each walk, from a random first. Of a walk of six seconds, six are at 1 fps."""
     if setting not in SETTINGS:
         raise GlimpseError(f"no setting {setting!r}; choose from {', '.join(SETTINGS)}")
-    starts, lengths = dataset.walks.start.to_numpy(), dataset.walks.length.to_numpy()
-    spans = lengths if setting == "any-frame" else np.minimum(lengths, dataset.walks.fps.round().to_numpy(int))
-    places = (np.random.default_rng(draw).random((len(spans), 1)) + np.arange(count)) / count
-    rows: Array = (starts + (lengths - spans) // 2)[:, None] + (places * spans[:, None]).astype(int)
+    lengths = dataset.walks.length.to_numpy()
+    one_second = dataset.walks.fps.round().to_numpy(int)
+    spans = lengths if setting == "any-frame" else np.minimum(lengths, one_second)
+    firsts = dataset.walks.start.to_numpy() + (lengths - spans) // 2
+    offsets = np.random.default_rng(draw).random((len(spans), 1))
+    places = (offsets + np.arange(count)) / count  # from 0 to 1
+    rows: Array = firsts[:, None] + (places * spans[:, None]).astype(int)
     return rows
 
 
@@ -45,38 +66,39 @@ class Clips:
     silhouettes: Pixels  # (N, T, 64, 64)
     seconds: Array  # (N, T)
 
-
-@dataclass(frozen=True)
-class Frames:
-    """A camera of low frame rate, which takes `count` frames of each walk."""
-
-    count: int
-
     def __post_init__(self) -> None:
-        if self.count < 1:
-            raise GlimpseError(f"a method needs at least one frame of each walk, not {self.count}")
-
-    def __call__(self, dataset: Dataset, walks: Array, setting: Setting, draw: int) -> Clips:
-        rows = draw_sets(dataset, setting, draw, self.count)[walks]
-        return Clips(dataset.frames[rows], dataset.times[rows] / dataset.walks.fps.to_numpy()[walks, None])
+        object.__setattr__(self, "silhouettes", checked(self.silhouettes, axes=4))
 
 
-def energy_image(dataset: Dataset, walks: Array, setting: Setting, draw: int) -> Pixels:
+def several_frames(count: int) -> Protocol:
+    """A camera of low frame rate, which takes `count` frames of each walk."""
+    if count < 1:
+        raise GlimpseError(f"a method needs at least one frame of each walk, not {count}")
+    return Protocol(partial(_clips, count), frames=count)
+
+
+def _clips(count: int, dataset: Dataset, walks: Array, setting: Setting, draw: int) -> Clips:
+    rows = draw_sets(dataset, setting, draw, count)[walks]
+    return Clips(dataset.frames[rows], dataset.times[rows] / dataset.walks.fps.to_numpy()[walks, None])
+
+
+def _energy_image(dataset: Dataset, walks: Array, setting: Setting, draw: int) -> Pixels:
     """The mean of all of a walk's frames, its gait energy image (GEI): (N, 64, 64)."""
     return np.stack([dataset.frames[dataset.rows(walk)].mean(axis=0).round().astype(np.uint8) for walk in walks])
 
 
-def frame_and_phase(dataset: Dataset, walks: Array, setting: Setting, draw: int) -> tuple[Pixels, Array]:
+def _frame_and_phase(dataset: Dataset, walks: Array, setting: Setting, draw: int) -> tuple[Pixels, Array]:
     """The frame of the paper's test, and its ground-truth θ."""
     rows = draw_frames(dataset, setting, draw)[walks]
     return dataset.frames[rows], dataset.phases[rows]
 
 
-def true_cycle(dataset: Dataset, walks: Array, setting: Setting, draw: int) -> Clips:
+def _true_cycle(dataset: Dataset, walks: Array, setting: Setting, draw: int) -> Clips:
     """What a perfect reconstructor would draw: 25 frames."""
     seconds = (dataset.walks.period / dataset.walks.fps).to_numpy()[walks]
     return Clips(dataset.cycles[walks], np.outer(seconds, np.arange(CYCLE_FRAMES) / CYCLE_FRAMES))
 
 
-NEED_GROUND_TRUTH = (frame_and_phase, true_cycle)
-SAME_IN_EVERY_DRAW = (energy_image, true_cycle)
+energy_image = Protocol(_energy_image, frames=None, is_random=False)
+frame_and_phase = Protocol(_frame_and_phase, needs_ground_truth=True)
+true_cycle = Protocol(_true_cycle, frames=CYCLE_FRAMES, needs_ground_truth=True, is_random=False)

@@ -11,6 +11,7 @@ import numpy as np
 from glimpse.arrays import Array
 from glimpse.errors import GlimpseError
 from glimpse.files.extracts import Extract, Method
+from glimpse.files.images import list_folder
 from glimpse.files.places import DEFAULT_FAR
 from glimpse.files.recordings import people_in, recordings_in
 from glimpse.identify.thresholds import threshold_for
@@ -41,8 +42,9 @@ class Gallery:
     def enrol(cls, folder: str | os.PathLike[str], method: Method) -> "Gallery":
         """From a folder for each person, which holds their videos, images, or folders of images."""
         root = Path(folder).expanduser()
-        names = list(people_in(root))
-        people = {name: read(root / name, method) for name in progress(names, "enrolling", len(names))}
+        folders = people_in(root)
+        names = list(folders)
+        people = {name: _read(root / name, folders[name], method) for name in progress(names, "enrolling", len(names))}
         if not any(person.extracts for person in people.values()):
             raise GlimpseError(f"no one could be enrolled; {people[names[0]].notes[0]}")
         return cls(method, people)
@@ -63,29 +65,38 @@ class Gallery:
 
     def rank(self, probe: Sequence[Extract], far: float = DEFAULT_FAR, threshold: float | None = None) -> list[Match]:
         """Those within the `threshold` are accepted. By default, it passes `far` percent of pairs of two people."""
-        (keys, amount), (known, amounts) = self.method.fuse(probe), zip(*self.fused.values(), strict=True)
-        distances, names = self.method.distances(keys, known), list(self.fused)
-        limits = [
-            threshold_for(self.method, min(amount, it), far) if threshold is None else threshold for it in amounts
-        ]
-        return [
-            Match(names[n], round(float(distances[n]), 6), bool(distances[n] <= limits[n]))
-            for n in np.argsort(distances, kind="stable")
-        ]
+        keys, amount = self.method.fuse(probe)
+        distances = self.method.distances(keys, [known for known, _ in self.fused.values()])
+        if not np.isfinite(distances).all():
+            raise GlimpseError("the model gives distances that are not numbers; its weights may be damaged")
+        matches = []
+        for (name, (_, enrolled)), distance in zip(self.fused.items(), distances, strict=True):
+            limit = threshold_for(self.method, min(amount, enrolled), far) if threshold is None else threshold
+            matches.append(Match(name, round(float(distance), 6), bool(distance <= limit)))
+        return [matches[place] for place in np.argsort(distances, kind="stable")]
 
 
 def read(path: Path, method: Method) -> Reading:
     """One recording, or a folder of several of one person."""
     if not path.exists():
         return Reading([], [f"{path}: no such file or folder"])
-    extracts, notes = list[Extract](), list[str]()
-    recordings = recordings_in(path) if path.is_dir() else [path]
+    return _read(path, recordings_in(path) if path.is_dir() else [path], method)
+
+
+def read_all(folder: str | os.PathLike[str], method: Method) -> dict[str, Reading]:
+    """Each recording in a folder by itself, as probes are read."""
+    return {path.name: read(path, method) for path in list_folder(Path(folder).expanduser())}
+
+
+def _read(path: Path, recordings: Sequence[Path], method: Method) -> Reading:
+    extracts: list[Extract] = []
+    notes: list[str] = []
     for recording in recordings:
         try:
             found, remarks = method.extract(recording)
         except GlimpseError as error:
             found, remarks = [], [str(error)]
-        source = f"{recording.relative_to(path).as_posix()}: " * (recording != path)
+        source = "" if recording == path else f"{recording.relative_to(path).as_posix()}: "
         extracts += [replace(extract, caption=source + extract.caption) for extract in found]
         notes += [f"{recording}: {remark}" for remark in remarks]
     return Reading(extracts, notes if recordings else [f"{path}: no videos or images in it"])

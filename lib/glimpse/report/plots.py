@@ -1,9 +1,9 @@
 """One theme, one colour for each method, and the curves that both papers draw."""
 
 import io
+import itertools
 import re
 import weakref
-import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -20,13 +20,15 @@ from PIL import Image
 from glimpse.arrays import Array
 from glimpse.files.atomic import replacing, write_text
 from glimpse.metrics import FAR_GRID, Scores
-from glimpse.report.tables import to_csv
+from glimpse.report.tables import in_bins, to_csv
 
 PALETTE = sns.color_palette("colorblind").as_hex()
 BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, PINK, GREY, YELLOW, SKY = PALETTE
 COLOURS = {
     "DM": GREY,
     "GaitSet": ORANGE,
+    "phase estimator": BLUE,
+    "PA-GCR": BLUE,
     "PA-GCRNet": BLUE,
     "PA-GCRNet (scratch)": BLUE,
     "PA-GCRNet (cross-dataset)": GREEN,
@@ -57,10 +59,13 @@ COLOURS = {
     "15 frames": BROWN,
     "20 frames": RED,
 }
+# For other methods, in the order in which they are first drawn. The first few are from Paul Tol's muted scheme.
+SPARE_COLOURS = ("#332288", "#882255", "#117733", "#ee3377", "#44aa99", *sns.husl_palette(24, l=0.4).as_hex()[::5])
 CURVE_POINTS = 100  # that a training curve is averaged down to
 PREVIEW_WIDTH = 1000
 
 _bands: weakref.WeakKeyDictionary[Line2D, dict[str, Array]] = weakref.WeakKeyDictionary()
+_spare = itertools.cycle(SPARE_COLOURS)
 
 
 def use_theme() -> None:
@@ -81,7 +86,10 @@ def use_theme() -> None:
 
 
 def colour(method: str) -> str:
-    return str(COLOURS.get(method, PALETTE[zlib.crc32(method.encode()) % len(PALETTE)]))
+    """A method of one's own gets a colour that none of ours has, and keeps it."""
+    if method not in COLOURS:
+        COLOURS[method] = next(_spare)
+    return str(COLOURS[method])
 
 
 def band(axes: Axes, x: Array, resampled: Array, label: str, color: str) -> None:
@@ -133,8 +141,8 @@ def training_curves(histories: Mapping[str, pd.DataFrame], terms: Mapping[str, s
     figure, panels = plt.subplots(1, len(terms), figsize=(max(3.6 * len(terms), 6), 3.2), squeeze=False)
     for axes, (term, label) in zip(panels[0], terms.items(), strict=True):
         for name, history in histories.items():
-            means = history[term].reset_index().groupby(history.index * CURVE_POINTS // len(history)).mean().dropna()
-            axes.plot(means.step, means[term], label=name, color=COLOURS.get(name))
+            means = in_bins(history[[term]], CURVE_POINTS).dropna()
+            axes.plot(means.step, means[term], label=name, color=colour(name))
         axes.set(xlabel="step", ylabel=label, ylim=(0, None))
     panels[0, 0].legend()
     return figure
@@ -169,7 +177,7 @@ def sign(figure: Figure, label: str) -> None:
     figure.supxlabel(label, x=0.995, ha="right", fontsize=7, color="0.4")
 
 
-def save(figure: Figure, path: Path, label: str) -> None:
+def save(figure: Figure, path: Path, label: str) -> list[Path]:
     """Write the PNG at `path`, a PDF beside it, and a CSV of the points of every labelled curve."""
     sign(figure, label)
     for suffix, metadata in ((".png", {"Software": None}), (".pdf", {"CreationDate": None})):
@@ -185,9 +193,12 @@ def save(figure: Figure, path: Path, label: str) -> None:
         for line in axes.get_lines()
         if not str(line.get_label()).startswith("_")
     ]
+    written = [path, path.with_suffix(".pdf")]
     if curves:
-        write_text(path.with_suffix(".csv"), to_csv(pd.concat(curves)))
+        written.append(path.with_suffix(".csv"))
+        write_text(written[-1], to_csv(pd.concat(curves)))
     plt.close(figure)
+    return written
 
 
 def preview(path: Path | io.BytesIO) -> bytes:
@@ -214,6 +225,5 @@ def _as_tabled(percent: float) -> str:
 
 
 def _figure(axes: Axes) -> Figure:
-    figure = axes.get_figure(root=True)
-    assert figure is not None
-    return figure
+    assert axes.figure is not None
+    return axes.figure.figure

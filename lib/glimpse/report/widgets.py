@@ -13,6 +13,8 @@ from matplotlib.figure import Figure
 
 from glimpse.report import plots
 
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
 
 def explore(draw: Callable[[Any], Figure], label: str, values: Iterable[Any], start: Any, source: str) -> None:
     """Show `draw(value)`, at first for `start`. `source` names the data and the profile."""
@@ -25,15 +27,18 @@ def explore(draw: Callable[[Any], Figure], label: str, values: Iterable[Any], st
         plt.close(figure)
         return plots.preview(buffer)
 
-    shown = {"image/png": picture(start), "text/plain": f"{label}: {start}"}
+    shown: dict[str, object] = {"image/png": picture(start), "text/plain": f"{label}: {start}"}
     if _is_attended():
-        shown = with_slider(picture, label, values, start)._repr_mimebundle_() | shown
+        slider = with_slider(picture, label, values, start)
+        shown[WIDGET] = {"version_major": 2, "version_minor": 0, "model_id": slider.model_id}
     display(shown, raw=True)
 
 
 def with_slider(picture: Callable[[Any], bytes], label: str, values: Iterable[Any], start: Any) -> Any:
     slider = ipywidgets.SelectionSlider(options=list(values), value=start, description=label, continuous_update=False)
-    slider.style.description_width, slider.layout.width, slider.layout.margin = "initial", "36em", "0 1em"
+    slider.style.description_width = "initial"
+    slider.layout.width = "36em"
+    slider.layout.margin = "0 1em"
     image = ipywidgets.Image(value=picture(start), layout={"max_width": "100%", "align_self": "flex-start"})
     slider.observe(lambda change: setattr(image, "value", picture(change.new)), "value")
     return ipywidgets.VBox([slider, image])

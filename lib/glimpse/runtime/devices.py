@@ -1,9 +1,11 @@
 """Which device computes, and in what precision."""
 
-import importlib.util
 import os
 import platform
-from contextlib import AbstractContextManager, nullcontext
+import warnings
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import cache, partial
 from typing import TypeVar
 
 import torch
@@ -16,12 +18,30 @@ Module = TypeVar("Module", bound=nn.Module)
 
 
 def choose_device(name: str | None = None) -> torch.device:
-    """The named device, or else CUDA, Apple's MPS or the CPU, whichever is there first."""
-    available = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
-    available = ["cuda"] * bool(available) + available + ["mps"] * torch.backends.mps.is_available() + ["cpu"]
-    if name and name not in available:
+    """The named device, or else a CUDA card that works, or else the CPU. Apple's MPS is taken only by name."""
+    cards = [f"cuda:{index}" for index in range(torch.cuda.device_count())] if name != "cpu" else []
+    if not name:
+        working = next((card for card in cards if not fault_of(card)), "cpu")
+        return torch.device("cuda" if working == "cuda:0" else working)
+    available = ["cuda", *cards] if cards else []
+    available += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
+    if name not in available:
         raise GlimpseError(f"no device {name!r} here; choose from {', '.join(available)}")
-    return torch.device(name or available[0])
+    if name.startswith("cuda") and (fault := fault_of(name)):
+        raise GlimpseError(f"this PyTorch cannot use {name} ({fault}); choose the device cpu")
+    return torch.device(name)
+
+
+@cache
+def fault_of(card: str) -> str:
+    """Why a card cannot run a convolution, if it cannot. PyTorch also counts those that are too old for its build."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ones = torch.ones(1, 1, 3, 3, device=card)
+            nn.functional.conv2d(ones, ones).item()
+    except (RuntimeError, AssertionError) as error:
+        return str(error).strip().splitlines()[0]
+    return ""
 
 
 def describe_device(device: torch.device) -> str:
@@ -38,7 +58,7 @@ def half_precision(device: torch.device) -> torch.dtype | None:
         generation = torch.cuda.get_device_capability(device)[0]
         return torch.bfloat16 if generation >= 8 else torch.float16 if generation == 7 else None
     wide = device.type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512"
-    return torch.bfloat16 if wide and torch.cpu.get_capabilities().get("avx512_bf16") else None
+    return torch.bfloat16 if wide and torch.cpu._is_avx512_bf16_supported() else None
 
 
 def mixed_precision(device: torch.device, enabled: bool = True) -> AbstractContextManager[object]:
@@ -51,25 +71,44 @@ def full_precision(device: torch.device) -> AbstractContextManager[object]:
     return torch.autocast(device.type, enabled=False) if device.type in ("cpu", "cuda") else nullcontext()
 
 
-def without_repacking(batch: Tensor) -> AbstractContextManager[object]:
+@contextmanager
+def without_repacking(part: nn.Module | None) -> Iterator[None]:
     """oneDNN repacks every filter on every call. For one or two silhouettes' small maps, that is most of the work."""
-    if len(batch) > 2 or not batch.is_cpu or torch.is_grad_enabled() or not is_tuned():
-        return nullcontext()
-    return torch.backends.mkldnn.flags(False, deterministic=None, allow_tf32=None, fp32_precision=None)
+    was_enabled = bool(torch.backends.mkldnn.enabled)
+
+    def switch(enabled: bool, *_: object) -> None:
+        torch.backends.mkldnn.enabled = enabled  # type: ignore[assignment]
+
+    with ExitStack() as undo:
+        if part is not None and is_tuned():
+            undo.callback(switch, was_enabled)
+            undo.enter_context(part.register_forward_pre_hook(partial(switch, False)))
+            undo.enter_context(part.register_forward_hook(partial(switch, was_enabled)))
+        yield
 
 
 def placed(model: Module, device: torch.device | str) -> Module:
-    """The model on a device, laid out channels-last, in which convolutions are fastest."""
+    """The model on a device. Unless it says otherwise it is laid out channels-last, in which convolutions are fastest.
+
+    On MPS that layout crashes batch norm's backward pass.
+    """
     keep_freed_memory()
-    layout = torch.channels_last if is_tuned() else torch.contiguous_format
-    return model.to(device, memory_format=layout)  # type: ignore[call-overload, no-any-return]
+    model.to(device)
+    if is_tuned() and getattr(model, "channels_last", True) and torch.device(device).type != "mps":
+        model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return model
 
 
+@cache
 def gains_from_compiling(device: torch.device) -> bool:
-    """Only a GPU does, and PyTorch needs Triton for that, which needs a recent one."""
-    return (
-        device.type == "cuda" and half_precision(device) == torch.bfloat16 and bool(importlib.util.find_spec("triton"))
-    )
+    """Only a recent GPU does, and only with Triton and a C compiler. A trial shows at once if they are there."""
+    if device.type != "cuda" or half_precision(device) != torch.bfloat16:
+        return False
+    try:
+        torch.compile(lambda x: x.sin() + 1)(torch.ones(8, device=device))
+    except Exception:  # each part that may be missing raises an error of its own
+        return False
+    return True
 
 
 def sent(tensor: Tensor, device: torch.device) -> Tensor:

@@ -7,6 +7,7 @@ takes the loss of the whole batch, triplets included, and the gradients are thos
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import torch
@@ -16,6 +17,7 @@ from torch.nn.parallel import DistributedDataParallel
 from glimpse.errors import GlimpseError
 
 Value = TypeVar("Value")
+_is_alone = ContextVar("is_alone", default=False)
 
 
 def own_device(device: torch.device) -> torch.device:
@@ -37,15 +39,26 @@ def joined(device: torch.device) -> Iterator[None]:
         raise GlimpseError("several processes cannot share an MPS device; start one, or add --device cpu")
     if device.type == "cuda":
         torch.cuda.set_device(device)
-    distributed.init_process_group(distributed.get_default_backend_for_device(device))
+    distributed.init_process_group("nccl" if device.type == "cuda" and distributed.is_nccl_available() else "gloo")
     try:
         yield
     finally:
         distributed.destroy_process_group()
 
 
+@contextmanager
+def alone() -> Iterator[None]:
+    """For work that is not shared: each process does it as if there were no others."""
+    token = _is_alone.set(True)
+    try:
+        yield
+    finally:
+        _is_alone.reset(token)
+
+
 def processes() -> int:
-    return distributed.get_world_size() if distributed.is_initialized() else 1
+    is_joined = distributed.is_available() and distributed.is_initialized()
+    return distributed.get_world_size() if is_joined and not _is_alone.get() else 1
 
 
 def is_leader() -> bool:
@@ -88,28 +101,35 @@ def in_step(module: nn.Module) -> nn.Module:
     if processes() == 1:
         return module
     for layer in module.modules():
-        if type(layer) is nn.BatchNorm2d:
+        if type(layer) in (nn.BatchNorm1d, nn.BatchNorm2d, nn.BatchNorm3d):
             layer.__class__ = SharedBatchNorm
     return DistributedDataParallel(module)
 
 
-class SharedBatchNorm(nn.BatchNorm2d):
+class SharedBatchNorm(nn.modules.batchnorm._BatchNorm):
     """Batch norm over the whole batch. PyTorch's own `SyncBatchNorm` does not run on a processor."""
+
+    def _check_input_dim(self, maps: Tensor) -> None:
+        """It stands in for a batch norm of any number of axes."""
 
     def forward(self, maps: Tensor) -> Tensor:
         if not self.training:
             return super().forward(maps)
-        variance, mean = (moment.double() for moment in torch.var_mean(maps.float(), dim=(0, 2, 3), correction=0))
-        count, first, second = summed(maps[:, 0].numel() * torch.stack([mean**0, mean, variance + mean**2]))
-        mean, variance = (first / count).float(), (second / count - (first / count) ** 2).float()
-        assert self.running_mean is not None and self.running_var is not None and self.momentum is not None
-        with torch.no_grad():
-            self.running_mean.lerp_(mean, self.momentum)
-            self.running_var.lerp_(variance * (count / (count - 1)).float(), self.momentum)
-            self.get_buffer("num_batches_tracked").add_(1)
-        scale = self.weight * (variance + self.eps).rsqrt()
-        assert self.bias is not None
-        return torch.addcmul(self.bias[:, None, None], maps - mean[:, None, None], scale[:, None, None]).to(maps.dtype)
+        others = (0, *range(2, maps.ndim))  # every axis but the channels'
+        variance, mean = (moment.double() for moment in torch.var_mean(maps.float(), dim=others, correction=0))
+        count, total, squares = summed(maps[:, 0].numel() * torch.stack([mean**0, mean, variance + mean**2]))
+        mean = (total / count).float()
+        variance = (squares / count - (total / count) ** 2).float()
+        if self.running_mean is not None and self.running_var is not None:
+            with torch.no_grad():
+                batches = self.get_buffer("num_batches_tracked").add_(1)
+                momentum = 1 / float(batches) if self.momentum is None else self.momentum
+                self.running_mean.lerp_(mean, momentum)
+                self.running_var.lerp_(variance * (count / (count - 1)).float(), momentum)
+        normalised: Tensor = (maps.movedim(1, -1) - mean) * (variance + self.eps).rsqrt()
+        if self.affine:
+            normalised = normalised * self.weight + self.bias
+        return normalised.movedim(-1, 1).to(maps.dtype)
 
 
 class _Sum(torch.autograd.Function):

@@ -15,6 +15,11 @@ Result = TypeVar("Result")
 LEAST_JOBS_A_WORKER = 32  # a worker takes a second or two to start
 
 
+def say(text: str) -> None:
+    """A remark, kept apart from a command's results."""
+    print(text, file=sys.stderr, flush=True)
+
+
 def progress(items: Iterable[Item], label: str, total: int, done: int = 0) -> Iterator[Item]:
     """`items`, with a plain-text bar once they have taken a second; it shows alike in terminals and notebooks."""
     yield from tqdm(items, label, total, initial=done, delay=1, mininterval=1, ncols=100, file=sys.stderr)

@@ -75,16 +75,6 @@ class Walk:
         moves = (np.array([[1, 0, x], [0, 1, y]], float) for x, y in corners)
         return np.stack([cv2.warpAffine(w, move, IMAGE[::-1]) for w, move in zip(windows, moves, strict=True)])
 
-    def video(self) -> Pixels:
-        """The walk in colour before a mottled wall, with sensor noise: (T, *IMAGE, 3)."""
-        rng = np.random.default_rng(self.seed)
-        wall, cloth = (
-            cv2.resize(rng.normal(tone, spread, (6, 9, 1)) + rng.normal(0, 8, (6, 9, 3)), IMAGE[::-1])
-            for tone, spread in ((150, 18), (100, 12))
-        )
-        frames = (np.where(mask[..., None], cloth, wall) for mask in self.masks(exact=True))
-        return np.stack([(frame + rng.normal(0, 9, frame.shape)).clip(0, 255).astype(np.uint8) for frame in frames])
-
 
 def random_person(rng: np.random.Generator) -> Person:
     return Person(dress(random_body(rng), rng), random_gait(rng))

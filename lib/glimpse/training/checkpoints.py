@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from glimpse.files.weights import load_tensors, save_tensors
+from glimpse.files.weights import fill, load_tensors, save_tensors
 
 History = dict[str, list[float]]  # a value of each term at every step; NaN where it was not measured
 
@@ -22,17 +22,19 @@ def save(
 
 def restore(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer, scaler: torch.GradScaler) -> History:
     tensors, description = load_tensors(path)
-    model.load_state_dict({name: tensors[f"model/{name}"] for name in model.state_dict()})
+
+    def part(prefix: str) -> dict[str, torch.Tensor]:
+        return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
+
+    fill(model, part("model/"), path)
     parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
     for index, parameter in enumerate(parameters):
-        if f"adam/{index}/step" in tensors:
-            # The fused update reads raw memory, so each moment must be laid out as its parameter is.
-            moments = {
-                name: torch.empty_like(parameter).copy_(tensors[f"adam/{index}/{name}"])
-                for name in ("exp_avg", "exp_avg_sq")
-            }
-            step = tensors[f"adam/{index}/step"].to(parameter.device if optimiser.defaults["fused"] else "cpu")
-            optimiser.state[parameter] = {"step": step, **moments}
+        for name, tensor in part(f"adam/{index}/").items():
+            if name == "step":
+                restored = tensor.to(parameter.device if optimiser.defaults.get("fused") else "cpu")
+            else:  # the fused update reads raw memory, so each moment must be laid out as its parameter is
+                restored = torch.empty_like(parameter).copy_(tensor)
+            optimiser.state[parameter][name] = restored
     if description.get("scaler"):
         scaler.load_state_dict(description["scaler"])
     return {name: tensors[f"history/{name}"].tolist() for name in description["terms"]}

@@ -18,13 +18,13 @@ from glimpse.runtime.progress import progress
 from glimpse.runtime.tuning import is_tuned, keep_freed_memory
 from glimpse.training import checkpoints
 from glimpse.training.checkpoints import History
+from glimpse.training.health import check_health
 from glimpse.training.schedule import Schedule
 
 CHECKPOINT_SECONDS = 20.0
 READ_EVERY = 50  # steps; to read a loss is to wait for the device
 WORTH_COMPILING = 20_000  # steps
-COLLAPSED_SPREAD = 1e-4  # of the features' own size
-COLLAPSED_STEPS = 100
+HALF_PRECISION_LOSS = 2**15  # to which float16 first scales the loss, just under the largest number that it holds
 
 Terms = dict[str, Tensor]
 
@@ -34,7 +34,8 @@ class Task:
     """What a training minimises.
 
     `step` draws a batch with the generator that it is given and returns named scalars, of which "loss" is minimised,
-    and a "spread" that stays near zero stops the run. `parts` pairs each module to train with a factor on the rate.
+    and those of `spread` tell whether the features collapse. `parts` pairs each module to train with a factor on the
+    rate. A parameter that is in two parts takes the first one's.
     """
 
     model: nn.Module
@@ -46,23 +47,25 @@ class Task:
     finish: Callable[[], None] | None = None  # whatever is done to the model after its last step
 
 
-def spread(features: Tensor) -> Tensor:
-    """How much a batch's features (B, ...) differ from one another, as a share of their size."""
+def spread(features: Tensor) -> Terms:
+    """How much a batch's features (B, ...) differ from one another: as a share of their size, and outright."""
     features = features.detach()
-    return torch.div((features - features.mean(dim=0)).norm(), features.norm().clamp(min=1e-30))
+    scatter = (features - features.mean(dim=0)).norm()
+    return {"spread": scatter / features.norm().clamp(min=1e-30), "scatter": scatter}
 
 
 class Trainer:
-    """Takes a task's steps. Nothing in a step waits for the device."""
+    """Takes a task's steps. After the first, nothing in a step waits for the device."""
 
     def __init__(self, task: Task, schedule: Schedule, seed: int) -> None:
-        self.task, self.schedule, self.seed = task, schedule, seed
+        self.task = task
+        self.schedule = schedule
+        self.seed = seed
         device = next(task.model.parameters()).device
         keep_freed_memory(training=True)
         if task.heaviest is not None and schedule.steps >= WORTH_COMPILING and gains_from_compiling(device):
             task.heaviest.compile()
-        groups = [{"params": [p for p in part.parameters() if p.requires_grad]} for part, _ in task.parts]
-        self.optimiser = torch.optim.AdamW(groups, weight_decay=task.weight_decay, fused=is_tuned() or None)
+        self.optimiser = torch.optim.AdamW(_groups(task), weight_decay=task.weight_decay, fused=is_tuned() or None)
         self.scaler = torch.GradScaler(device.type, enabled=half_precision(device) == torch.float16)
         self.forward = in_step(_Forward(task))
 
@@ -75,10 +78,28 @@ class Trainer:
         self.task.model.train()
         self.optimiser.zero_grad()
         terms: Terms = self.forward(rng)
+        if terms["loss"].ndim or not terms["loss"].requires_grad:
+            raise TrainingError("a loss must be one number, computed from the network's output by PyTorch")
+        if number == 0 and self.scaler.is_enabled():
+            self._fit_scale_to(terms["loss"].item())
         self.scaler.scale(terms["loss"]).backward()
         self.scaler.step(self.optimiser)
         self.scaler.update()
         return {name: term.detach() for name, term in terms.items()}
+
+    def _fit_scale_to(self, loss: float) -> None:
+        """PyTorch's first scale suits a loss near 1. With Eq. 8's thousands, steps would overflow and be dropped."""
+        _, exponent = math.frexp(max(abs(loss), 1))
+        self.scaler.load_state_dict(self.scaler.state_dict() | {"scale": HALF_PRECISION_LOSS / 2**exponent})
+
+
+def _groups(task: Task) -> list[dict[str, list[nn.Parameter]]]:
+    groups = []
+    taken: set[nn.Parameter] = set()
+    for part, _ in task.parts:
+        groups.append({"params": [it for it in part.parameters() if it.requires_grad and it not in taken]})
+        taken.update(part.parameters())
+    return groups
 
 
 class _Forward(nn.Module):
@@ -86,7 +107,8 @@ class _Forward(nn.Module):
 
     def __init__(self, task: Task) -> None:
         super().__init__()
-        self.model, self.step = task.model, task.step
+        self.model = task.model
+        self.step = task.step
 
     def forward(self, rng: np.random.Generator) -> Terms:
         return self.step(rng)
@@ -97,41 +119,47 @@ def fit(task: Task, schedule: Schedule, seed: int, checkpoint: Path, label: str)
     trainer = Trainer(task, schedule, seed)
     state = task.model, trainer.optimiser, trainer.scaler
     history = checkpoints.restore(checkpoint, *state) if checkpoint.exists() else {}
-    done, saved, unread = len(history.get("loss", ())), time.monotonic(), []
+    done = len(history.get("loss", ()))
     steps = range(done, schedule.steps)
+    saved_at = time.monotonic()
+    unread: list[Terms] = []
     with torch.random.fork_rng(devices=[]), torch.backends.cudnn.flags(enabled=True, deterministic=True):
         for step in progress(steps, label, schedule.steps, done) if is_leader() else steps:
             unread.append(trainer.step(step))
-            saves = is_leader() and time.monotonic() - saved >= CHECKPOINT_SECONDS
+            saves = is_leader() and time.monotonic() - saved_at >= CHECKPOINT_SECONDS
             if saves or schedule.validates_at(step) or len(unread) == READ_EVERY:
-                _read(unread, history, min(COLLAPSED_STEPS, schedule.steps), label)
-                unread.clear()
-                if task.validate:
-                    errors = history.setdefault("validation", [])
-                    errors += [math.nan] * (step + 1 - len(errors))
-                    if schedule.validates_at(step):
-                        task.model.eval()
-                        errors[-1] = agreed(task.validate())
-                        if schedule.has_settled(errors):
-                            break
+                _read(unread, history, schedule, label)
+            if schedule.validates_at(step) and _has_settled(task, history, schedule):
+                break
             if saves:
                 checkpoints.save(checkpoint, *state, history)
-                saved = time.monotonic()
+                saved_at = time.monotonic()
     task.model.eval()
     if task.finish:
         task.finish()
-    return pd.DataFrame(history).rename_axis("step")
+    return pd.DataFrame({name: pd.Series(values) for name, values in history.items()}).rename_axis("step")
 
 
-def _read(steps: list[Terms], history: History, window: int, label: str) -> None:
-    """Add some steps' terms to the history, and stop at the first that is not healthy."""
-    for terms in steps:
+def _read(unread: list[Terms], history: History, schedule: Schedule, label: str) -> None:
+    """Move some steps' terms into the history, and stop at the first that is not healthy."""
+    for terms in unread:
+        step = len(history.get("loss", ()))
         for name, term in terms.items():
-            history.setdefault(name, []).append(term.item())
-        step, loss = len(history["loss"]), history["loss"][-1]
-        if not math.isfinite(loss):
-            advice = "check the loss, or lower the learning rate"
-            raise TrainingError(f"{label}: the loss is {loss} at step {step}; {advice}")
-        spreads = history.get("spread", [])[-window:]
-        if len(spreads) == window and max(spreads) < COLLAPSED_SPREAD:
-            raise TrainingError(f"{label}: collapsed by step {step}, giving every input the same features")
+            _note(history, name, step, term.item())
+        check_health(history, schedule.steps, label)
+    unread.clear()
+
+
+def _has_settled(task: Task, history: History, schedule: Schedule) -> bool:
+    """Validate the model, if the task can, and say whether its error has stopped falling."""
+    if not task.validate:
+        return False
+    task.model.eval()
+    _note(history, "validation", len(history["loss"]) - 1, agreed(task.validate()))
+    return schedule.has_settled(history["validation"])
+
+
+def _note(history: History, name: str, step: int, value: float) -> None:
+    values = history.setdefault(name, [])
+    values += [math.nan] * (step - len(values))
+    values.append(value)

@@ -41,3 +41,8 @@ class Schedule:
         if self.patience is None or len(measured) <= self.patience:
             return False
         return min(measured[-self.patience :]) >= min(measured[: -self.patience])
+
+
+def one_cycle(steps: int, rate: float) -> Schedule:
+    """The usual schedule of a short training, validated ten times."""
+    return Schedule(steps, rate, one_cycle=True, validate_every=max(steps // 10, 1))

@@ -23,14 +23,12 @@ from glimpse.face.datasets.tracks import open_tracks, shrink
 from glimpse.files.places import DEFAULT_PROFILE
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.datasets.preparation import labelled, prepare, reference_cycle
-from glimpse.gait.datasets.synthetic import large
-from glimpse.gait.models.pagcr import PAGCR
+from glimpse.gait.datasets.synthetic import large, small
+from glimpse.gait.models.inference import as_input
 from glimpse.gait.models.pagcrnet import PAGCRNet
-from glimpse.gait.models.recogniser import as_input
-from glimpse.gait.profiles import PAPER
+from glimpse.gait.profiles import table
 from glimpse.gait.shipped import load_pretrained
 from glimpse.metrics import score
-from glimpse.profiles import get_profile
 from glimpse.runtime.devices import half_precision, placed
 from glimpse.runtime.tuning import is_tuned
 from glimpse.training.loop import Trainer
@@ -52,14 +50,13 @@ class Bench:
         heads = Heads(subjects=8, sequences=2, seed=1)
         tracks = open_tracks(heads.name, Stages(self.folder).get(heads.name, write_heads, heads)).tracks
         clips = [track.frames[first : first + frames] for first in range(16) for track in tracks]
-        small = [shrink(clip, size) for clip in clips]
-        return np.resize(np.array(small, np.float32) / 255, (count, frames, size, size))
+        shrunk = [shrink(clip, size) for clip in clips]
+        return np.resize(np.array(shrunk, np.float32) / 255, (count, frames, size, size))
 
     def network(self) -> PAGCRNet:
-        plan = get_profile(self.profile).gait.large
         torch.manual_seed(0)
-        sizes = plan.joint.channels, plan.joint.strip_features, plan.joint.frame_step
-        model = placed(PAGCRNet(plan.reconstruction.width, plan.phase.width, *sizes), self.device)
+        model = placed(table(self.profile, large(0, 0))["joint"].untrained(), self.device)
+        assert isinstance(model, PAGCRNet)
         some = as_input(self.walkers().frames[:1600:200], self.device)
         update_bn([some], model.reconstructor.encoder)  # or, untrained, it would give everyone one feature
         update_bn([model.reconstructor.encode(some)], model.reconstructor.decoder)
@@ -68,10 +65,11 @@ class Bench:
 
 def train_step(bench: Bench) -> Work:
     """With the paper's batch on a GPU, and 16 elsewhere. The result is the size of each layer's gradient."""
-    recipe = PAPER.small.joint if bench.device.type == "cuda" else replace(PAPER.small.joint, subjects=4, samples=4)
+    training = table("paper", small(0, 0))["joint"]
+    recipe = training.recipe if bench.device.type == "cuda" else replace(training.recipe, subjects=4, samples=4)
     people = bench.walkers()
     torch.manual_seed(0)
-    task = recipe.task(bench.device, people, PAGCR(PAPER.small.reconstruction.width, PAPER.small.phase.width))
+    task = recipe.task(placed(training.untrained(), bench.device), people, None)
     trainer, numbers = Trainer(task, recipe.schedule, recipe.seed), itertools.count()
 
     def work() -> Array:

@@ -11,8 +11,9 @@ import numpy as np
 from glimpse.cache.stages import Stages
 from glimpse.errors import GlimpseError
 from glimpse.face.datasets.tracks import SIZE, Track, choose_reference, shrink, write_tracks
-from glimpse.files.archives import File, find_files
 from glimpse.files.images import IMAGE_SUFFIXES, read_grey
+from glimpse.files.search import File, Report, find_files
+from glimpse.runtime.progress import say
 
 CLIP = r"(P[12][EL])_S([1-4])_C(\d)(?:\.\d)?"  # portal, session and camera; portal 2's come in parts
 FACE = rf"/({CLIP})/(\d{{4}})/(\d+)(?:{'|'.join(map(re.escape, IMAGE_SUFFIXES))})$"
@@ -29,10 +30,13 @@ class Portal:
     faces: Mapping[tuple[str, str], Mapping[int, File]]  # by clip and subject, then by frame number
     labels: Mapping[str, File]  # by clip
 
+    def files(self) -> list[File]:
+        return [*self.labels.values(), *(file for frames in self.faces.values() for file in frames.values())]
 
-def find_portals(folder: Path, stages: Stages) -> list[Portal]:
+
+def find_portals(folder: Path, stages: Stages, report: Report = say) -> list[Portal]:
     """Each session is taken from its most frontal camera, or from the first that is there."""
-    files = find_files(folder, re.compile(f"{FACE}|{LABELS}", re.IGNORECASE), stages)
+    files = find_files(folder, re.compile(f"{FACE}|{LABELS}", re.IGNORECASE), stages, report)
     labels = {found[1].upper(): file for file in files[::-1] if (found := re.search(LABELS, file.name, re.IGNORECASE))}
     sessions: dict[tuple[str, int], dict[str, dict[tuple[str, str], dict[int, File]]]] = {}
     for file in files:

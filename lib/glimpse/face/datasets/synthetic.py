@@ -19,6 +19,7 @@ class Heads:
     sequences: int = 4
     seed: int = 0
     name: str = "synthetic-heads"
+    is_synthetic = True
 
     def tracks(self, subject: int) -> list[Track]:
         rng = np.random.default_rng([self.seed, subject])

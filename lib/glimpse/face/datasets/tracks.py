@@ -34,6 +34,7 @@ class FaceSet:
     name: str
     tracks: Sequence[Track]
     skipped: pd.DataFrame  # what, why
+    is_synthetic: bool = False  # only then may pictures of its people be published
 
     def __repr__(self) -> str:
         return f"FaceSet({self.name!r}: {self.describe()})"
@@ -91,8 +92,8 @@ def write_tracks(folder: Path, tracks: Iterable[Track], skipped: Sequence[tuple[
     (folder / "tracks.json").write_text(json.dumps({"tracks": labels, "skipped": skipped}))
 
 
-def open_tracks(name: str, folder: Path) -> FaceSet:
+def open_tracks(name: str, folder: Path, is_synthetic: bool = False) -> FaceSet:
     stored = json.loads((folder / "tracks.json").read_text())
     with np.load(folder / "frames.npz") as frames:
         tracks = [Track(frames=frames[f"arr_{index}"], **labels) for index, labels in enumerate(stored["tracks"])]
-    return FaceSet(name, tracks, pd.DataFrame(stored["skipped"], columns=["what", "why"]))
+    return FaceSet(name, tracks, pd.DataFrame(stored["skipped"], columns=["what", "why"]), is_synthetic)

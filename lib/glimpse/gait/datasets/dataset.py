@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from glimpse.arrays import Array, Pixels
+from glimpse.cache import NOT_HASHED
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, SIZE
 
 Role: TypeAlias = Literal["train", "gallery", "probe"]
@@ -30,26 +31,35 @@ class PreparedWalk:
 
 
 @dataclass(frozen=True)
-class Dataset:
-    name: str
+class Described:
+    """What a dataset says of itself, whether it is prepared yet or not."""
+
+    name: str = field(metadata=NOT_HASHED)
+    _: KW_ONLY
+    is_synthetic: bool = False  # only then may pictures of its people be published
+    is_large: bool = False  # like OU-MVLP: it gets the longer trainings, and Table 1 in place of Table 2
+    stands_for: str = ""  # the paper's dataset that it is, or stands in for
+    roommates: int = 1  # how many neighbouring subjects share a camera, and so are drawn into a batch together
+
+
+@dataclass(frozen=True)
+class Dataset(Described):
     walks: pd.DataFrame  # subject, walk, role, fps, period, and the start and length of its rows in `frames`
     frames: Pixels  # (N, 64, 64)
     times: Array  # (N,)
     phases: Array  # (N,); NaN in a walk with no cycle
     cycles: Pixels  # (walks, 25, 64, 64), by the index of `walks`; blank where its period is NaN
     skipped: pd.DataFrame  # what, why
-    origin: object = field(default=None, init=False)  # the population that it is; a changed copy has none
+    origin: object = field(default=None, init=False, metadata=NOT_HASHED)  # its source; a changed copy has none
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}: {self.describe()})"
 
     def describe(self) -> str:
-        train, test = (self.walks.query(f"role {is_} 'train'").subject.nunique() for is_ in ("==", "!="))
+        trains = self.walks.role == "train"
+        train = self.walks.subject[trains].nunique()
+        test = self.walks.subject[~trains].nunique()
         return f"{train} training and {test} test subjects"
-
-    @property
-    def is_synthetic(self) -> bool:
-        return self.name.startswith("synthetic")
 
     def with_cycles(self, *roles: Role) -> pd.DataFrame:
         """The walks in these roles that have ground truth."""
@@ -87,14 +97,16 @@ def write_dataset(folder: Path, walks: Iterable[PreparedWalk], skipped: Sequence
     (folder / "walks.json").write_text(json.dumps({"walks": table, "skipped": report}))
 
 
-def open_dataset(name: str, folder: Path, origin: object = None) -> Dataset:
+def open_dataset(folder: Path, origin: Described) -> Dataset:
     stored = json.loads((folder / "walks.json").read_text())
     walks = pd.DataFrame(stored["walks"], columns=["subject", "walk", "role", "fps", "period", "length"])
     walks["start"] = walks.length.cumsum() - walks.length
     frames = np.memmap(folder / "frames.u8", np.uint8, "r", shape=(int(walks.length.sum()), SIZE, SIZE))
     cycles = np.memmap(folder / "cycles.u8", np.uint8, "r", shape=(len(walks), CYCLE_FRAMES, SIZE, SIZE))
+    skipped = pd.DataFrame(stored["skipped"], columns=["what", "why"])
+    about = {it.name: getattr(origin, it.name) for it in fields(Described)}
     with np.load(folder / "labels.npz") as labels:
-        skipped = pd.DataFrame(stored["skipped"], columns=["what", "why"])
-        dataset = Dataset(name, walks, frames, labels["times"], labels["phases"], cycles, skipped)
+        times, phases = labels["times"], labels["phases"]
+    dataset = Dataset(walks=walks, frames=frames, times=times, phases=phases, cycles=cycles, skipped=skipped, **about)
     object.__setattr__(dataset, "origin", origin)
     return dataset

@@ -22,10 +22,9 @@ def example_pairs(dataset: Dataset, count: int = 1, most: int = 0) -> list[tuple
 
 def frames_at(dataset: Dataset, walk: int, *phases: float) -> Pixels:
     """The frames nearest to these phases, from the middle of a walk."""
-    rows, period = dataset.rows(walk), dataset.walks.period[walk]
+    rows = dataset.rows(walk)
     times = dataset.times[rows]
-    closeness = np.cos(dataset.phases[rows] - np.array(phases)[:, None]) - 2 * (
-        abs(times - times.mean()) > period / 2 + 1
-    )
+    is_outside = abs(times - times.mean()) > dataset.walks.period[walk] / 2 + 1
+    closeness = np.cos(dataset.phases[rows] - np.array(phases)[:, None]) - 2 * is_outside
     frames: Pixels = np.array(dataset.frames[rows][closeness.argmax(axis=1)])
     return frames

@@ -4,10 +4,12 @@ import os
 from pathlib import Path
 
 from glimpse.errors import GlimpseError
-from glimpse.files.archives import File
+from glimpse.files.images import list_folder
 from glimpse.files.recordings import files_of, people_in
+from glimpse.files.search import File
 from glimpse.files.video import frame_rate, is_video
 from glimpse.gait.datasets.dataset import Role
+from glimpse.gait.datasets.layouts import LAYOUTS
 from glimpse.gait.datasets.source import Recording, Source
 
 
@@ -20,6 +22,7 @@ def read_people(folder: str | os.PathLike[str], train_share: float = 0.5, fps: f
     root = Path(folder).expanduser().resolve()
     people = people_in(root)
     skipped = [(str(root / name), "no masks or videos in it") for name, walks in people.items() if not walks]
+    skipped += [(str(path), "it is in no one's folder") for path in list_folder(root) if not path.is_dir()]
     people = {name: walks for name, walks in people.items() if walks}
     if not 0 <= train_share <= 1:
         raise GlimpseError(f"train_share is {train_share}, and must be from 0 to 1")
@@ -27,7 +30,9 @@ def read_people(folder: str | os.PathLike[str], train_share: float = 0.5, fps: f
     for place, (name, walks) in enumerate(people.items()):
         for number, walk in enumerate(walks):
             role: Role = "train" if place < round(train_share * len(people)) else "probe" if number else "gallery"
-            label, rate = walk.relative_to(root / name).as_posix(), frame_rate(walk) if is_video(walk) else fps
+            label = walk.relative_to(root / name).as_posix()
+            rate = frame_rate(walk) if is_video(walk) else fps
             recordings.append(Recording(name, label, role, rate, [File.at(path) for path in files_of(walk)]))
-    # Only our own walkers may be called synthetic, since pictures of those are saved among the published figures.
-    return Source("own-" * root.name.startswith("synthetic") + root.name, recordings, skipped)
+    # In results.csv a name is all that tells datasets apart.
+    is_taken = root.name.startswith(("synthetic", "chokepoint", *(layout.name for layout in LAYOUTS)))
+    return Source(f"own-{root.name}" if is_taken else root.name, recordings, skipped)

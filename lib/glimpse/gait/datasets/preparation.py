@@ -10,7 +10,7 @@ import numpy as np
 from glimpse.arrays import Pixels
 from glimpse.cache.stages import Stages
 from glimpse.errors import GlimpseError
-from glimpse.gait.datasets.dataset import Dataset, PreparedWalk, open_dataset, write_dataset
+from glimpse.gait.datasets.dataset import Dataset, Described, PreparedWalk, open_dataset, write_dataset
 from glimpse.gait.datasets.source import Recording, Source
 from glimpse.gait.datasets.synthetic import TREADMILL, Population, silhouettes_at, write_population
 from glimpse.gait.silhouettes.cycles import COMMON_FRAMES, central_cycle, shift_differences
@@ -21,12 +21,13 @@ STANDARD_CANDIDATES = 24  # training walks
 REFERENCE_PEOPLE = 12
 
 
-def prepare(source: Source | Population, stages: Stages) -> Dataset:
-    """The dataset ready to train on and to score, from the cache if it is there."""
+def prepare(source: Described, stages: Stages) -> Dataset:
+    """A population or a source, ready to train on and to score; from the cache, if it is there."""
     if isinstance(source, Population):
-        return open_dataset(source.name, stages.get(source.name, write_population, source), source)
-    bare = open_dataset(source.name, stages.get(f"{source.name} silhouettes", _write_silhouettes, source))
-    return open_dataset(source.name, stages.get(f"{source.name} cycles", _write_cycles, bare))
+        return open_dataset(stages.get(source.name, write_population, source), source)
+    assert isinstance(source, Source)
+    bare = open_dataset(stages.get(f"{source.name} silhouettes", _write_silhouettes, source), source)
+    return open_dataset(stages.get(f"{source.name} cycles", _write_cycles, bare), source)
 
 
 def reference_cycle() -> Pixels:

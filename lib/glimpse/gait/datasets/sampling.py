@@ -1,5 +1,6 @@
 """Training batches: S subjects, and K samples of each (Section 3.3)."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,6 @@ import pandas as pd
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
-from glimpse.gait.datasets.synthetic import ROOMMATES, Crowd
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,9 @@ class Sampler:
         walks = dataset.with_cycles("train") if walks is None else walks
         self.dataset = dataset
         self.walks_of = [group.to_numpy() for group in walks.groupby("subject").groups.values()]
-        self.roommates = min(ROOMMATES if isinstance(dataset.origin, Crowd) else 1, len(self.walks_of))
-        self.starts, self.lengths = dataset.walks.start.to_numpy(), dataset.walks.length.to_numpy()
+        self.roommates = min(dataset.roommates, len(self.walks_of))
+        self.starts = dataset.walks.start.to_numpy()
+        self.lengths = dataset.walks.length.to_numpy()
         if len(self.walks_of) < 2:
             raise GlimpseError(f"{dataset.name}: too few training subjects with a whole gait cycle to train on")
 
@@ -50,10 +51,16 @@ class Sampler:
         self, rng: np.random.Generator, subjects: int, samples: int, frames: int = 1, cycle: slice = slice(0)
     ) -> Batch:
         """A subject's samples go round their walks, since telling two walks to be one person is the hard part."""
-        rooms = len(self.walks_of) // self.roommates  # a crowd is drawn room by room
-        firsts = self.roommates * rng.choice(rooms, min(-(-subjects // self.roommates), rooms), replace=False)
-        chosen = np.add.outer(firsts, rng.permutation(self.roommates)).ravel()[:subjects]
+        chosen = self.choose_subjects(rng, subjects)
         walks = np.concatenate([np.resize(rng.permutation(self.walks_of[subject]), samples) for subject in chosen])
-        rows = self.starts[walks, None] + rng.integers(self.lengths[walks, None], size=(len(walks), frames))
+        places = rng.integers(self.lengths[walks, None], size=(len(walks), frames))
+        rows = self.starts[walks, None] + places
         data = self.dataset
         return Batch(data.frames[rows], data.phases[rows], data.cycles[walks, cycle], np.repeat(chosen, samples))
+
+    def choose_subjects(self, rng: np.random.Generator, count: int) -> Array:
+        """Room by room, so that the camera gives no one away. In most datasets a room has one person."""
+        rooms = len(self.walks_of) // self.roommates
+        wanted = min(math.ceil(count / self.roommates), rooms)
+        firsts = self.roommates * rng.choice(rooms, wanted, replace=False)
+        return np.add.outer(firsts, rng.permutation(self.roommates)).ravel()[:count]

@@ -1,14 +1,14 @@
 """Synthetic walkers as datasets: three that stand in for the paper's, and a crowd to pre-train on."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from glimpse.arrays import Array, Pixels
-from glimpse.gait.datasets.dataset import PreparedWalk, Role, write_dataset
+from glimpse.gait.datasets.dataset import Described, PreparedWalk, Role, write_dataset
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, normalise
 from glimpse.runtime.progress import parallel
 from glimpse.synthetic.rooms import Room, Scene, random_room
@@ -19,18 +19,18 @@ OPEN_HALL = Scene(30, 25, (4.0, 7.0), (0.9, 2.0), (90, 140), 1.6, 0.4)
 CORRIDOR = Scene(60, 25, (4.5, 5.0), (2.0, 2.2), (100, 110), 0.2, 1.0)
 TREADMILL = Scene(360, 60, (5.0, 5.1), (1.1, 1.2), (124, 128), 0.1, 0.2, treadmill=True)
 ANYWHERE = Scene(25, 25, (3.8, 8.8), (0.8, 2.6), (90, 155), 0.0, 1.0, askew=1.0)
-ROOMMATES = 16  # people of a crowd who are filmed in one room
 
 
 @dataclass(frozen=True)
-class Population:
-    name: str
+class Population(Described):
+    name: str  # it also seeds the people
     scene: Scene
     train: int  # people
     test: int
     walks: int  # of each person; a test subject's first is their gallery entry
     seed: int = 0
     one_room: bool = False  # or another for every walk
+    is_synthetic: bool = field(default=True, kw_only=True)
 
     def film(self, index: int) -> list[Walk]:
         """One person's walks. Test subjects come first, so they stay the same when more training people are added."""
@@ -49,13 +49,15 @@ class Population:
 
     def prepared(self, index: int) -> list[PreparedWalk]:
         """The true phases are known here, so the cycle is drawn at them and needs no interpolation."""
-        prepared, times = [], np.arange(self.scene.frames)
+        prepared = []
+        times = np.arange(self.scene.frames)
         for number, walk in enumerate(self.film(index)):
             role: Role = "train" if index >= self.test else "probe" if number else "gallery"
-            frames, cycle = np.split(silhouettes_at(walk, np.r_[times, walk.cycle_times(CYCLE_FRAMES)]), [len(times)])
-            truth = walk.period, walk.phases(times) % (2 * np.pi), cycle
-            labels = f"{index + 1:05}", str(number + 1), role, self.scene.fps
-            prepared.append(PreparedWalk(*labels, frames, times, (), *truth))
+            drawn = silhouettes_at(walk, np.concatenate([times, walk.cycle_times(CYCLE_FRAMES)]))
+            frames, cycle = np.split(drawn, [len(times)])
+            phases = walk.phases(times) % (2 * np.pi)
+            bare = PreparedWalk(f"{index + 1:05}", str(number + 1), role, self.scene.fps, frames, times)
+            prepared.append(replace(bare, period=walk.period, phases=phases, cycle=cycle))
         return prepared
 
 
@@ -77,19 +79,22 @@ class Crowd(Population):
     glimpses: int = 6  # frames of each walk, from anywhere in the camera's view
 
     def room(self, index: int, rng: np.random.Generator) -> Room:
-        return random_room(self.scene, self.generator(index // ROOMMATES, 1))
+        return random_room(self.scene, self.generator(index // self.roommates, 1))
 
     def prepared(self, index: int) -> list[PreparedWalk]:
         """All of a person's frames are stored as one walk, with one cycle that is free of faults."""
-        walks, rng, frames, phases = self.film(index), self.generator(index, 2), [], []
+        walks = self.film(index)
+        rng = self.generator(index, 2)
+        frames, phases = [], []
         for walk in walks:
             metres = rng.uniform(-1, 1, self.glimpses) * rng.uniform(0.3, 0.55) * walk.room.distance
             times = (self.scene.frames - 1) / 2 + metres / STRIDE * walk.period
             frames.append(silhouettes_at(walk, times))
             phases.append(walk.phases(times) % (2 * np.pi))
         cycle = silhouettes_at(walks[0], walks[0].cycle_times(CYCLE_FRAMES), exact=True)
-        seen, truth = np.concatenate(frames), (walks[0].period, np.concatenate(phases), cycle)
-        return [PreparedWalk(f"{index + 1:05}", "1", "train", self.scene.fps, seen, np.arange(len(seen)), (), *truth)]
+        seen = np.concatenate(frames)
+        bare = PreparedWalk(f"{index + 1:05}", "1", "train", self.scene.fps, seen, np.arange(len(seen)))
+        return [replace(bare, period=walks[0].period, phases=np.concatenate(phases), cycle=cycle)]
 
 
 def lookalikes(shared: Literal["body", "gait"], test: int) -> Population:
@@ -99,21 +104,21 @@ def lookalikes(shared: Literal["body", "gait"], test: int) -> Population:
 
 def large(train: int, test: int) -> Population:
     """For OU-MVLP: many people, two short walks each."""
-    return Population("synthetic-large", OPEN_HALL, train, test, walks=2)
+    return Population("synthetic-large", OPEN_HALL, train, test, walks=2, is_large=True, stands_for="ou-mvlp")
 
 
 def small(train: int, test: int) -> Population:
     """For CASIA-B: few people, six walks each, a higher camera and worse masks."""
-    return Population("synthetic-small", CORRIDOR, train, test, walks=6, one_room=True)
+    return Population("synthetic-small", CORRIDOR, train, test, walks=6, one_room=True, stands_for="casia-b")
 
 
 def treadmill(train: int, test: int) -> Population:
     """For OUTD-D: two long walks on the spot, at 60 frames a second."""
-    return Population("synthetic-treadmill", TREADMILL, train, test, walks=2, one_room=True)
+    return Population("synthetic-treadmill", TREADMILL, train, test, walks=2, one_room=True, stands_for="outd-d")
 
 
 def crowd(people: int) -> Population:
-    return Crowd("synthetic-crowd", ANYWHERE, people, 0, walks=4)
+    return Crowd("synthetic-crowd", ANYWHERE, people, 0, walks=4, roommates=16)
 
 
 def silhouettes_at(walk: Walk, times: Array, exact: bool = False) -> Pixels:

@@ -1,13 +1,20 @@
-"""Comparing cycles that may start at different phases."""
+"""Closed curves: interpolating round them, and comparing two that may start at different phases."""
 
 import numpy as np
 import torch
+from scipy.interpolate import CubicSpline
 
 from glimpse.arrays import Array
 from glimpse.gait.silhouettes.cycles import shift_differences
 from glimpse.runtime.tuning import batches
 
 PAIRS_AT_ONCE = 2**19
+
+
+def periodic_spline(knots: int) -> CubicSpline:
+    """At any phases from 0 to 1, the part that each of some evenly spaced knots has in the curve: (phases, knots)."""
+    closed = np.eye(knots)[[*range(knots), 0]]
+    return CubicSpline(np.linspace(0, 1, knots + 1), closed, bc_type="periodic")
 
 
 def cycle_distances(probes: Array, gallery: Array) -> Array:

@@ -9,11 +9,10 @@ eigenspace. The curve, each frame's phase s and the period P should make this sm
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from glimpse.arrays import Array
 from glimpse.gait.low_frame_rate.eigenspace import PHASES, Eigenspace
-from glimpse.gait.low_frame_rate.matching import cycle_distances
+from glimpse.gait.low_frame_rate.matching import cycle_distances, periodic_spline
 from glimpse.gait.protocols import Clips
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES
 
@@ -34,12 +33,14 @@ class TSR:
 
     def cycles(self, clips: Clips) -> Array:
         """Each walk's curve at 25 phases: (N, 25, D)."""
-        points, seconds = self.space.points(clips.silhouettes), clips.seconds - clips.seconds[:, :1]
+        points = self.space.points(clips.silhouettes)
+        seconds = clips.seconds - clips.seconds[:, :1]
         misfit = misfits(points, self.space.exemplars.mean(axis=0))
         advances = np.diff(seconds) / best_periods(misfit, seconds)[:, None]
-        for _ in range(ROUNDS):
-            curves = self.fit_curves(points, best_phases(misfit, advances, self.steadiness))
-            misfit = misfits(points, curves)
+        curves = self.fit_curves(points, best_phases(misfit, advances, self.steadiness))
+        for _ in range(ROUNDS - 1):
+            phases = best_phases(misfits(points, curves), advances, self.steadiness)
+            curves = self.fit_curves(points, phases)
         return curves[:, :: PHASES // CYCLE_FRAMES]
 
     def fit_curves(self, points: Array, phases: Array) -> Array:
@@ -85,9 +86,10 @@ def spline_weights(phases: Array, smoothness: float, pull: float = 0.0) -> Array
 
     `pull` adds that times ∫ ‖y‖² to the energy.
     """
-    knots = np.eye(CYCLE_FRAMES)[[*range(CYCLE_FRAMES), 0]]
-    spline, grid = CubicSpline(np.linspace(0, 1, len(knots)), knots, bc_type="periodic"), np.arange(PHASES) / PHASES
-    basis, bends = spline(grid), spline(grid, 2)  # (PHASES, knots)
+    spline = periodic_spline(knots=CYCLE_FRAMES)
+    grid = np.arange(PHASES) / PHASES
+    basis = spline(grid)  # (PHASES, knots)
+    bends = spline(grid, 2)  # its second derivative
     penalty = (smoothness * bends.T @ bends + pull * basis.T @ basis) / PHASES
     seen = basis[phases]
     weights: Array = (basis @ np.linalg.solve(seen.mT @ seen + penalty, seen.mT)).astype(np.float32)

@@ -44,4 +44,5 @@ class DirectNet(Recogniser):
 
     def forward(self, silhouettes: Tensor) -> Tensor:
         """(B, 64, 64) -> (B, 31, strip_features)"""
-        return map_strips(strip_pool(self.blocks(silhouettes[..., 10:-10].reshape(-1, 1, 64, 44))), self.strip_maps)
+        maps = self.blocks(silhouettes[..., 10:-10].reshape(-1, 1, 64, 44))
+        return map_strips(strip_pool(maps), self.strip_maps)

@@ -1,11 +1,10 @@
 """GaitSet (Chao, He, Zhang and Feng, AAAI 2019): a feature from an unordered set of silhouettes (Eq. 9)."""
 
-from functools import reduce
-
 import torch
 from torch import Tensor, nn
 
-from glimpse.gait.models.recogniser import Recogniser, frames_at_once
+from glimpse.gait.models.inference import frames_at_once
+from glimpse.gait.models.recogniser import Recogniser
 from glimpse.runtime.devices import full_precision
 
 STRIPS = (1, 2, 4, 8, 16)
@@ -37,11 +36,13 @@ def set_pool(maps: Tensor, sets: int) -> Tensor:
 def strip_pool(maps: Tensor) -> Tensor:
     """The mean plus the maximum of 1, 2, 4, 8 and 16 horizontal strips: (B, C, 16, W) -> (B, 31, C)."""
     rows = maps.permute(0, 2, 3, 1).float()
-    means, maxima = rows.mean(dim=2), maximum(rows, 2)  # (B, 16, C); a strip is a run of rows
-    return torch.cat(
-        [means.unflatten(1, (n, -1)).mean(dim=2) + maximum(maxima.unflatten(1, (n, -1)), 2) for n in STRIPS],
-        dim=1,
-    )
+    means = rows.mean(dim=2)  # (B, 16, C); a strip is a run of rows
+    maxima = maximum(rows, 2)
+    scales = []
+    for count in STRIPS:
+        mean = means.unflatten(1, (count, -1)).mean(dim=2)  # (B, count, C)
+        scales.append(mean + maximum(maxima.unflatten(1, (count, -1)), 2))
+    return torch.cat(scales, dim=1)
 
 
 def map_strips(strips: Tensor, matrices: Tensor) -> Tensor:
@@ -76,10 +77,16 @@ class GaitSet(Recogniser):
         return [set_pool(maps, len(silhouettes)) for maps in (x1, x2, x3)]
 
     def describe(self, x1: Tensor, x2: Tensor, x3: Tensor) -> Tensor:
-        whole = self.set_blocks[1](self.set_blocks[0](x1) + x2) + x3
-        return map_strips(torch.cat([strip_pool(x3), strip_pool(whole)], dim=1), self.strip_maps)
+        """A second branch runs on the pooled maps, and both branches' strips make the feature."""
+        whole = self.set_blocks[0](x1) + x2
+        whole = self.set_blocks[1](whole) + x3
+        strips = torch.cat([strip_pool(x3), strip_pool(whole)], dim=1)  # (B, 62, C)
+        return map_strips(strips, self.strip_maps)
 
     def fuse(self, sets: Tensor) -> Tensor:
         """As `forward`, a few frames at a time."""
-        parts = map(self.pooled_maps, sets.split(frames_at_once(self), dim=1))
-        return self.describe(*reduce(lambda a, b: list(map(torch.maximum, a, b)), parts))
+        first, *others = sets.split(frames_at_once(self), dim=1)
+        pooled = self.pooled_maps(first)
+        for frames in others:
+            pooled = list(map(torch.maximum, pooled, self.pooled_maps(frames)))
+        return self.describe(*pooled)

@@ -3,11 +3,14 @@
 from itertools import pairwise
 from typing import Any, Literal, TypeAlias, get_args
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
+from glimpse.gait.models.inference import in_batches
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES
 
 CODE = 100  # the length of the encoded feature
@@ -18,6 +21,12 @@ Phase: TypeAlias = Literal["estimated", "true", "none"]  # what the feature tran
 def phase_vector(theta: Tensor) -> Tensor:
     """A gait phase as a point on the unit circle, so that 0 and 2π agree (Eq. 1)."""
     return torch.stack([theta.cos(), theta.sin()], dim=-1)  # (..., 2)
+
+
+def angle_of(vectors: Array) -> Array:
+    """Back from the circle: (..., 2) -> (...), from 0 to 2π."""
+    theta: Array = np.arctan2(vectors[..., 1], vectors[..., 0]) % (2 * np.pi)
+    return theta
 
 
 class Encoder(nn.Module):
@@ -46,7 +55,12 @@ class PhaseEstimator(nn.Module):
         self.linear = nn.Linear(CODE, 2)
 
     def forward(self, silhouettes: Tensor) -> Tensor:
-        return functional.normalize(self.linear(self.encoder(silhouettes).relu()).float(), dim=1)
+        hidden = self.encoder(silhouettes).relu()
+        return functional.normalize(self.linear(hidden).float(), dim=1)
+
+    def phase(self, silhouettes: Pixels) -> Array:
+        """θ of each NumPy silhouette, in radians from 0 to 2π: (T, 64, 64) -> (T,)."""
+        return angle_of(in_batches(self, self, silhouettes))
 
 
 class Decoder(nn.Module):
@@ -66,9 +80,12 @@ class Decoder(nn.Module):
         nn.init.normal_(self.linear.bias)
 
     def forward(self, code: Tensor, frames: slice = slice(None)) -> Tensor:
-        maps = self.deconvolutions(self.linear(code).view(len(code), 4, 4, -1).permute(0, 3, 1, 2))
+        seed = self.linear(code).view(len(code), 4, 4, -1).permute(0, 3, 1, 2)  # (B, 8 × width, 4, 4)
+        maps = self.deconvolutions(seed)  # (B, width, 32, 32)
         assert self.last.bias is not None
-        logits = functional.conv_transpose2d(maps, self.last.weight[:, frames], self.last.bias[frames], 2, 1)
+        weight = self.last.weight[:, frames].clone()  # Apple's MPS misreads a mere slice
+        bias = self.last.bias[frames].clone()
+        logits = functional.conv_transpose2d(maps, weight, bias, stride=2, padding=1)
         return logits.contiguous().float().sigmoid()
 
 
@@ -110,3 +127,13 @@ class PAGCR(nn.Module):
         """The phase-independent feature, and the cycle decoded from it."""
         code = self.encode(silhouettes, true_phases)
         return code, self.decoder(code, frames)
+
+    def reconstruct(self, silhouettes: Pixels) -> Array:
+        """The cycle drawn from each NumPy silhouette: (T, 64, 64) -> (T, 25, 64, 64), from 0 to 1."""
+        return in_batches(self, lambda images: self(images)[1], silhouettes)
+
+    def phase(self, silhouettes: Pixels) -> Array:
+        """θ of each NumPy silhouette, in radians from 0 to 2π: (T, 64, 64) -> (T,)."""
+        if self.settings["phase"] != "estimated":
+            raise GlimpseError("this ablation has no phase estimator")
+        return angle_of(in_batches(self, self.phase_estimator, silhouettes))

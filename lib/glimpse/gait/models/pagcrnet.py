@@ -2,11 +2,11 @@
 
 from torch import Tensor
 
+from glimpse.arrays import Array, Pixels
 from glimpse.gait.models.gaitset import GaitSet
 from glimpse.gait.models.pagcr import PAGCR, Phase
 from glimpse.gait.models.recogniser import Recogniser
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES
-from glimpse.runtime.devices import without_repacking
 
 
 class PAGCRNet(Recogniser):
@@ -30,8 +30,7 @@ class PAGCRNet(Recogniser):
 
     def forward(self, silhouettes: Tensor, true_phases: Tensor | None = None) -> Tensor:
         """(B, 64, 64) -> (B, 62, strip_features)"""
-        with without_repacking(silhouettes):
-            _, cycles = self.reconstructor(silhouettes, self.frames, true_phases)
+        _, cycles = self.reconstructor(silhouettes, self.frames, true_phases)
         features: Tensor = self.gaitset(cycles)
         return features
 
@@ -40,3 +39,11 @@ class PAGCRNet(Recogniser):
         codes = self.mean_over_frames(self.reconstructor.encode, sets)
         features: Tensor = self.gaitset(self.reconstructor.decoder(codes, self.frames))
         return features
+
+    def reconstruct(self, silhouettes: Pixels) -> Array:
+        """The cycle drawn from each NumPy silhouette: (T, 64, 64) -> (T, 25, 64, 64), from 0 to 1."""
+        return self.reconstructor.reconstruct(silhouettes)
+
+    def phase(self, silhouettes: Pixels) -> Array:
+        """θ of each NumPy silhouette, in radians from 0 to 2π: (T, 64, 64) -> (T,)."""
+        return self.reconstructor.phase(silhouettes)

@@ -25,9 +25,12 @@ class StripNet(Recogniser):
 
     def forward(self, silhouettes: Tensor) -> Tensor:
         """(B, 64, 64) -> (B, 16, strip_features), of length 1 in all."""
-        rows = self.blocks(silhouettes[:, None, :, 8:-8]).permute(0, 2, 3, 1).float()  # (B, 16, 12, C)
-        features = map_strips(torch.cat([rows.mean(dim=2), maximum(rows, 2)], dim=2), self.strip_maps)
-        return functional.normalize(self.norm(features.reshape(len(features), -1, 1, 1))).view(features.shape)
+        maps = self.blocks(silhouettes[:, None, :, 8:-8])  # (B, C, 16, 12)
+        rows = maps.permute(0, 2, 3, 1).float()
+        strips = torch.cat([rows.mean(dim=2), maximum(rows, 2)], dim=2)  # (B, 16, 2 × C)
+        features = map_strips(strips, self.strip_maps)
+        evened = self.norm(features.reshape(len(features), -1, 1, 1))
+        return functional.normalize(evened).view(features.shape)
 
     def fuse(self, sets: Tensor) -> Tensor:
         """The mean of the frames' features, at length 1 again, so that sets of any size can be compared."""

@@ -1,8 +1,8 @@
-"""What the paper prints, and which of its datasets each synthetic set stands in for."""
+"""What the paper prints."""
 
 from collections.abc import Mapping
 
-STANDS_IN_FOR = {"synthetic-large": "ou-mvlp", "synthetic-small": "casia-b", "synthetic-treadmill": "outd-d"}
+Figures = tuple[float | None, float | None]  # rank-1 and EER
 PHASE_MSE = 0.02  # on OU-MVLP (Section 4.5)
 
 # Rank-1 and EER, in percent: Table 1, then the two halves of Table 2.
@@ -43,21 +43,15 @@ FRAMES = {"ITCNet": 14, "NoTSR": 6, "Morph": 6, "TSR": 6, "Unified TSR": 6, "Gai
 SPLITS = {"ou-mvlp": (5153, 5154), "casia-b": (24, 100), "outd-d": (85, 100)}  # training and test subjects
 
 
-def original(dataset: str) -> str:
-    """The paper's dataset that this one is, or stands in for."""
-    return STANDS_IN_FOR.get(dataset, dataset)
-
-
-def is_large(dataset: str) -> bool:
-    return original(dataset) == "ou-mvlp"
-
-
-def table_of(dataset: str) -> str:
-    return "gait_table1" if is_large(dataset) else "gait_table2"
-
-
-def scores(dataset: str, table: str) -> Mapping[str, tuple[float | None, float | None]]:
-    """Each method's rank-1 and EER, if the paper has this dataset in this table."""
-    if table == "gait_table3" and is_large(dataset):
+def scores(dataset: str, table: str) -> Mapping[str, Figures]:
+    """Each method's figures, if the paper has this dataset in this table."""
+    if (dataset, table) == ("ou-mvlp", "gait_table3"):
         return {method: (rank1, None) for method, rank1 in ABLATIONS.items()}
-    return SCORES.get(original(dataset), {}) if table == table_of(dataset) else {}
+    its_table = "gait_table1" if dataset == "ou-mvlp" else "gait_table2"
+    return SCORES.get(dataset, {}) if table == its_table else {}
+
+
+def figures(dataset: str, table: str, method: str, frames: int) -> Figures:
+    """One method's, if the paper gave it so many frames."""
+    is_as_in_the_paper = frames == FRAMES.get(method, 1)
+    return scores(dataset, table).get(method, (None, None)) if is_as_in_the_paper else (None, None)

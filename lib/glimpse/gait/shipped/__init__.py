@@ -1,6 +1,6 @@
 """The weights that come with Glimpse. They are trained on synthetic people alone, and stored in 16 bits.
 
-index.json has each one's recipe, seed, training time and score. `tools/ship.py` makes it and them.
+index.json has each one's recipe, behaviour, seed, training time and score. `tools/ship.py` makes it and them.
 """
 
 import json

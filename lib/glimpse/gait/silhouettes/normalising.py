@@ -9,6 +9,8 @@ from glimpse.errors import GlimpseError
 SIZE = 64
 CYCLE_FRAMES = 25  # the paper's M
 LEAST_HEIGHT = 16  # pixels; anything shorter is a speck, not a person
+OVERSHOOT = 0.25  # of white; interpolation and noise go a little past black and white
+FAINTEST = 0.25  # of white; a silhouette that is nowhere brighter is on some other scale
 ABSENT = "no one in it: no walker was found"
 AT_THE_SIDE = "the walker is cut off by the side of the picture"
 
@@ -30,6 +32,25 @@ def normalise(mask: Pixels) -> Pixels:
     silhouette = np.zeros((SIZE, SIZE), np.uint8)
     silhouette[:, left - start : right - start] = scaled[:, left:right]
     return silhouette
+
+
+def checked(silhouettes: Array, axes: int = 3) -> Pixels:
+    """Silhouettes as uint8 from 0 to 255, whether they came so, as booleans, or from 0 to 1."""
+    silhouettes = np.asarray(silhouettes)
+    if silhouettes.ndim != axes or silhouettes.shape[-2:] != (SIZE, SIZE) or not silhouettes.size:
+        shape = "(B, T, 64, 64)" if axes == 4 else "(T, 64, 64)"
+        raise GlimpseError(f"expected silhouettes of shape {shape}, not {silhouettes.shape}; see read_silhouettes")
+    brightest = silhouettes.max(axis=(-2, -1)).astype(float)  # of each
+    least, most = float(silhouettes.min()), float(brightest.max())
+    white = 1 if most <= 1 + OVERSHOOT else 255
+    if not -OVERSHOOT <= least / white <= most / white <= 1 + OVERSHOOT:
+        raise GlimpseError(f"expected silhouettes from 0 to 255 or from 0 to 1, not from {least:g} to {most:g}")
+    if len(faint := brightest[(brightest > 0) & (brightest < FAINTEST * white)]):
+        raise GlimpseError(f"expected silhouettes from 0 to 255 or from 0 to 1, but one reaches only {faint[0]:g}")
+    if silhouettes.dtype == np.uint8 and white == 255:
+        return silhouettes
+    scaled: Pixels = np.rint(silhouettes * (255 / white)).clip(0, 255).astype(np.uint8)
+    return scaled
 
 
 def centre_of_gravity(mask: Pixels) -> float:

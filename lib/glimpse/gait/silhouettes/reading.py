@@ -11,9 +11,9 @@ import numpy as np
 
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
-from glimpse.files.archives import File
 from glimpse.files.images import read_image
 from glimpse.files.recordings import files_of
+from glimpse.files.search import File
 from glimpse.files.video import MOST_FRAMES, USUAL_RATE, frame_rate, is_video, read_frames
 from glimpse.gait.silhouettes.crossings import Crossing, Frame, Skipped, find_crossings
 from glimpse.gait.silhouettes.masks import read_pickled_walk
@@ -48,6 +48,8 @@ def read_silhouettes(path: str | os.PathLike[str]) -> Pixels:
 def read_walk(files: Sequence[File]) -> Silhouettes:
     """One walk, from its masks in order, or from one video or pickle. Whatever is broken is skipped and listed."""
     skipped: Skipped = []
+    if not files:
+        return _joined([], skipped)
     try:
         return _joined(read_crossings(files, skipped, trusted=not is_video(files[0].path)), skipped)
     except GlimpseError as error:
@@ -60,12 +62,17 @@ def register(frames: Iterable[Frame]) -> Silhouettes:
     return _joined(find_crossings(frames, skipped), skipped)
 
 
-def read_crossings(files: Sequence[File], skipped: Skipped, trusted: bool = False, step: int = 1) -> Iterator[Crossing]:
-    """One at a time, from every `step`th frame of a video. Unless they are `trusted`, they are screened."""
+def read_crossings(
+    files: Sequence[File], skipped: Skipped, trusted: bool = False, step: int = 1, fps: float | None = None
+) -> Iterator[Crossing]:
+    """One at a time, from every `step`th frame of a video. Unless they are `trusted`, they are screened.
+
+    `fps` saves opening a video again, if its rate is known.
+    """
     first, rate = files[0], USUAL_RATE
     frames: Iterable[Frame]
     if filmed := is_video(first.path):
-        rate = frame_rate(first.path) / step
+        rate = (fps or frame_rate(first.path)) / step
         masks = footage.masks(read_frames(first.path, footage.PIXELS, step), rate)
         frames = ((f"{first.name}, frame {index * step}", mask) for index, mask in enumerate(masks))
     elif first.path.suffix.lower() == ".pkl":

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
+from glimpse.files.video import frame_rate, read_frames
 from glimpse.gait.silhouettes.segmentation.background import Background
 from glimpse.gait.silhouettes.segmentation.camera import displacement, with_poses
 
@@ -57,3 +59,9 @@ def _put_back(frame: Pixels, motion: Array) -> Pixels:
 
 def _moving() -> Pixels:
     raise GlimpseError(MOVING)
+
+
+def video_masks(path: Path) -> tuple[Pixels, list[Callable[[], Pixels]]]:
+    """For looking at a short video: all of its frames, and for each a function that gives its mask."""
+    frames = np.stack(list(read_frames(path, PIXELS)))
+    return frames, list(masks(frames, frame_rate(path)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from glimpse.arrays import Array
-from glimpse.gait.models.recogniser import l2_distances
+from glimpse.gait.models import l2_distances
 from glimpse.gait.protocols import Clips
 
 
@@ -14,4 +14,6 @@ def mean_images(clips: Clips) -> Array:
 
 
 def no_tsr(probes: Clips, gallery: Clips) -> Array:
-    return l2_distances(*(mean_images(side).reshape(len(side.seconds), -1) for side in (probes, gallery)))
+    a = mean_images(probes)
+    b = mean_images(gallery)
+    return l2_distances(a.reshape(len(a), -1), b.reshape(len(b), -1))

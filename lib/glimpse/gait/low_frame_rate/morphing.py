@@ -5,10 +5,9 @@ It takes its frames to be evenly spaced, in order, round one cycle. Nothing chec
 
 import cv2
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from glimpse.arrays import Array, Pixels
-from glimpse.gait.low_frame_rate.matching import cycle_distances
+from glimpse.gait.low_frame_rate.matching import cycle_distances, periodic_spline
 from glimpse.gait.protocols import Clips
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, SIZE
 
@@ -25,11 +24,13 @@ def morphed_cycles(clips: Clips) -> Array:
 
     The authors run the spline through principal components. With all of them kept, that is the same curve.
     """
-    count = clips.silhouettes.shape[1]
-    spline = CubicSpline(np.linspace(0, 1, count + 1), np.eye(count)[[*range(count), 0]], bc_type="periodic")
+    spline = periodic_spline(knots=clips.silhouettes.shape[1])
     weights = spline(np.arange(CYCLE_FRAMES) / CYCLE_FRAMES).astype(np.float32)  # (25, T): each frame's part in each
-    maps = (np.stack([signed_distance(frame) for frame in frames]) for frames in clips.silhouettes)
-    return np.stack([np.tensordot(weights, some, 1) > 0 for some in maps])
+    cycles = []
+    for frames in clips.silhouettes:
+        distances = np.stack([signed_distance(frame) for frame in frames])
+        cycles.append(np.tensordot(weights, distances, 1) > 0)
+    return np.stack(cycles)
 
 
 def morph(probes: Clips, gallery: Clips) -> Array:
