@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from glimpse.cache.stages import Stages
+from glimpse.gait import profiles
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.synthetic import large, small
 from glimpse.gait.datasets.synthetic import treadmill as on_a_treadmill
@@ -21,6 +22,12 @@ def pytest_collection_modifyitems(items):
 def people(tmp_path_factory):
     """A prepared dataset of 12 training and 6 test subjects."""
     return prepare(large(train=12, test=6), Stages(tmp_path_factory.mktemp("people")))
+
+
+@pytest.fixture(scope="session")
+def smoke(people):
+    """The smoke profile's table of trainings on those people."""
+    return profiles.table("smoke", people, pretraining=people)
 
 
 @pytest.fixture(scope="session")
@@ -47,6 +54,24 @@ def stages(tmp_path):
 @pytest.fixture
 def lab(tmp_path):
     return Lab("test", "smoke", out=tmp_path / "out", runs=tmp_path / "runs", device="cpu")
+
+
+@pytest.fixture
+def cell():
+    """Runs source as a notebook does, and returns what it defines."""
+
+    def run(source, **given):
+        scope = {"__name__": "__main__", **given}
+        exec(source, scope)
+        return scope
+
+    return run
+
+
+@pytest.fixture
+def forbid_computing(monkeypatch):
+    """From when this is called, a stage that is not in the cache fails the test."""
+    return lambda: monkeypatch.setattr(Stages, "_compute", lambda _, name, *__: pytest.fail(f"{name} is not cached"))
 
 
 @pytest.fixture

@@ -3,11 +3,12 @@ import re
 import tarfile
 import zipfile
 
+import py7zr
 import pytest
 
 from glimpse.errors import GlimpseError
 from glimpse.files import archives
-from glimpse.files.archives import find_files
+from glimpse.files.search import find_files
 
 PNG = re.compile(r"\.png$")
 
@@ -56,10 +57,47 @@ def test_a_changed_archive_is_unpacked_again(data, stages):
         assert find_files(data, PNG, stages)[0].path.read_text() == content
 
 
-def test_a_truncated_archive_is_named(data, stages):
+def found(data, stages):
+    problems = []
+    return [file.path.read_text() for file in find_files(data, PNG, stages, problems.append)], problems
+
+
+def test_a_broken_archive_is_named_and_stops_nothing(data, stages):
     (data / "cut.zip").write_bytes(zipped({"1.png": "x" * 1000})[:500])
-    with pytest.raises(GlimpseError, match=r"cut\.zip: cannot be unpacked"):
-        find_files(data, PNG, stages)
+    (data / "1.png").write_text("loose")
+    for _ in ("first", "from the cache"):
+        files, (problem,) = found(data, stages)
+        assert files == ["loose"]
+        assert "cut.zip: cannot be unpacked" in problem
+
+
+@pytest.mark.parametrize("length", [1024, 1100, 1536, 1540, 2048])
+def test_no_part_of_a_cut_tar_passes_for_the_whole(data, stages, length):
+    with tarfile.open(data / "a.tar", "w", format=tarfile.USTAR_FORMAT) as archive:
+        for number in range(3):  # each takes 1,024 bytes
+            member = tarfile.TarInfo(f"{number}.png")
+            member.size = 9
+            archive.addfile(member, io.BytesIO(b"x" * 9))
+    assert found(data, stages) == (["x" * 9] * 3, [])
+    (data / "a.tar").write_bytes((data / "a.tar").read_bytes()[:length])
+    files, (problem,) = found(data, stages)
+    assert files == []
+    assert "a.tar: cannot be unpacked" in problem
+
+
+@pytest.mark.parametrize("password", [None, "secret"])
+def test_a_7z_is_read_unless_it_has_a_password(data, stages, password):
+    with py7zr.SevenZipFile(data / "a.7z", "w", password=password) as archive:
+        for name, content in {"Zoë/10.png": "b", "Zoë/2.png": "a", "notes.txt": "c"}.items():
+            archive.writestr(content, name)
+    files, problems = found(data, stages)
+    assert files == ([] if password else ["a", "b"])
+    assert ["unpack it yourself" in problem for problem in problems] == [True] * bool(password)
+
+
+def test_a_link_that_leads_nowhere_is_named(data, stages):
+    (data / "casia").symlink_to(data / "unplugged")
+    assert "casia: is a link that leads nowhere" in found(data, stages)[1][0]
 
 
 def test_limits(data, stages, monkeypatch):

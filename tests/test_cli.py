@@ -1,8 +1,10 @@
+import errno
 import json
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -11,8 +13,6 @@ from glimpse.cli import main
 from glimpse.cli.run import choose_notebooks
 from glimpse.course.execution import execute
 from glimpse.errors import GlimpseError
-from glimpse.files.places import PROFILE_NAMES
-from glimpse.profiles import PROFILES
 
 
 @pytest.mark.parametrize(
@@ -41,8 +41,47 @@ def test_notebooks_are_chosen_by_number_or_name_and_run_in_order():
     assert [path.stem for path in chosen] == ["01_data_prep", "04_joint_training"]
 
 
-def test_the_command_offers_every_profile():
-    assert tuple(profile.name for profile in PROFILES) == PROFILE_NAMES
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (OSError(errno.ENOSPC, "No space left on device", "runs/x"), "runs/x: the disk is full"),
+        (MemoryError(), "out of memory"),
+        (RuntimeError("DefaultCPUAllocator: can't allocate memory: you tried to allocate 9 bytes"), "out of memory"),
+    ],
+)
+def test_a_full_disk_or_memory_gets_one_line(tmp_path, monkeypatch, capsys, error, message):
+    def fail(*_):
+        raise error
+
+    monkeypatch.setattr("glimpse.cli.train.train", fail)
+    assert main(["train", "phase", "--runs", str(tmp_path)]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+def test_a_notebook_that_is_cut_by_a_full_disk_leaves_the_last_whole_one(tmp_path, monkeypatch):
+    def cut_short(notebook, path, *_, **__):
+        Path(path).write_text('{"cells": [')
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("papermill.execute_notebook", cut_short)
+    (tmp_path / "00_tour.ipynb").write_text("{}")
+    with pytest.raises(OSError, match="No space"):
+        execute(choose_notebooks(["0"])[0], tmp_path / "00_tour.ipynb", {})
+    assert (tmp_path / "00_tour.ipynb").read_text() == "{}"
+
+
+def test_whatever_in_the_data_folder_is_not_used_is_named(tmp_path, monkeypatch, capsys, masks, write_frames):
+    write_frames(tmp_path / "data/casia/001/nm-01/090", masks[:2])
+    write_frames(tmp_path / "data/renamed/001/normal-01/090", masks[:2])
+    (tmp_path / "data/unrelated.zip").write_text("broken")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("glimpse.cli.run.execute", lambda *_: None)
+    assert main(["run", "--data", "data", "--out", "out", "--runs", "runs"]) == 0
+    printed = capsys.readouterr()
+    assert "with synthetic data, casia-b" in printed.out
+    for remark in ("renamed: passed over", "unrelated.zip: cannot be unpacked", "only 1 of its 124 subjects"):
+        assert remark in printed.err
 
 
 def test_help_loads_no_library():

@@ -2,11 +2,9 @@ import os
 import subprocess
 import sys
 
-import pytest
 import torch
 
-from glimpse.gait.experiment import load
-from glimpse.gait.trainings import both_stages
+from glimpse import gait
 from glimpse.lab import Lab
 
 TORCHRUN = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
@@ -18,21 +16,21 @@ from dataclasses import replace
 from pathlib import Path
 import torch
 from glimpse.runtime.distributed import is_leader, joined
-from glimpse.gait.datasets.dataset import open_dataset
+from glimpse.gait.datasets.dataset import Described, open_dataset
 from glimpse.gait.losses import UnifiedLoss
 from glimpse.gait.models.pagcr import PAGCR
-from glimpse.gait.profiles import SMOKE
+from glimpse.gait.profiles import table
 from glimpse.training.loop import Trainer
 
-cpu, people = torch.device("cpu"), open_dataset("people", Path(sys.argv[1]))
+cpu, people = torch.device("cpu"), open_dataset(Path(sys.argv[1]), Described("people"))
 # Nine samples: the shares differ in size, and one subject is split between them.
-joint = replace(SMOKE.large.joint, subjects=3, samples=3, mixed_precision=False)
+joint = replace(table("smoke", people)["joint"].recipe, subjects=3, samples=3, mixed_precision=False)
 recipes = {"all": joint, "triplets": replace(joint, loss=UnifiedLoss(w_sim=0, w_recon=0))}
 found = {}
 with joined(cpu):
     for name, recipe in recipes.items():
         torch.manual_seed(0)
-        task = recipe.task(cpu, people, PAGCR(4, 2))
+        task = recipe.task(recipe.build(PAGCR(4, 2)), people, None)
         found[f"{name} loss"] = Trainer(task, recipe.schedule, 0).step(0)["loss"]
         for part in ("reconstructor", "gaitset"):
             parameters = getattr(task.model, part).parameters()
@@ -53,7 +51,7 @@ def test_two_processes_find_one_processs_gradients(tmp_path, people):
         assert (two[name] - expected).norm() < 0.01 * expected.norm(), name
 
 
-def test_torchrun_trains_without_jupyter_and_a_notebook_finds_the_model(tmp_path, monkeypatch):
+def test_torchrun_trains_without_jupyter_and_a_notebook_finds_the_model(tmp_path, forbid_computing):
     (absent := tmp_path / "absent").mkdir()
     for name in ("IPython", "ipykernel", "jupyter_client", "jupyter_core", "nbformat", "papermill", "matplotlib"):
         (absent / f"{name}.py").write_text("raise ModuleNotFoundError(__name__)")
@@ -61,9 +59,6 @@ def test_torchrun_trains_without_jupyter_and_a_notebook_finds_the_model(tmp_path
     command += ["--runs", tmp_path / "runs"]
     printed = subprocess.check_output(command, env={**LOOPBACK, "PYTHONPATH": str(absent)}, text=True)
 
-    monkeypatch.setattr(
-        "glimpse.cache.stages.Stages._compute", lambda _, folder, __: pytest.fail(f"{folder} is not cached")
-    )
+    forbid_computing()
     lab = Lab("test", "smoke", out=tmp_path / "out", runs=tmp_path / "runs", device="cpu")
-    people = load(lab, lab.profile.gait.populations[0])
-    assert printed == f"{both_stages(lab, lab.profile.gait.large, people).path}\n"
+    assert printed == f"{gait.train(lab, 'joint', gait.profiles.populations('smoke')[0]).path}\n"

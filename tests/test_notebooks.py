@@ -1,6 +1,8 @@
+import ast
 import re
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import unquote
 
 import nbformat
@@ -12,6 +14,7 @@ from PIL import Image
 from glimpse.cli.run import choose_notebooks
 from glimpse.course.exercises import SOLVED, UNSOLVED
 from glimpse.files.places import DEFAULT_PROFILE
+from glimpse.gait import profiles
 from glimpse.gait.report import published
 from glimpse.report.results import read_results, read_runs
 
@@ -36,6 +39,13 @@ def test_a_committed_notebook_holds_a_whole_default_run_on_synthetic_data(path):
     assert "jupyter.widget" not in path.read_text(encoding="utf-8")  # with no kernel, it would be an error
 
 
+@pytest.mark.parametrize("path", choose_notebooks(None), ids=lambda path: path.stem)
+def test_a_notebook_needs_at_most_seven_lines_of_imports_from_glimpse(path):
+    source = "\n".join(cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code")
+    imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
+    assert 1 <= sum(node.end_lineno - node.lineno + 1 for node in imports if "glimpse" in ast.unparse(node)) <= 7
+
+
 def verdicts(path):
     """What each exercise's check printed last."""
     checks = [cell for cell in nbformat.read(path, 4).cells if cell.source.startswith("with check():")]
@@ -52,7 +62,7 @@ def test_each_exercise_is_unsolved_as_committed_and_its_solution_passes_its_chec
 
 @pytest.fixture(scope="module")
 def smoke_run(tmp_path_factory, people):
-    """Every notebook and every solution, run from a strange folder, with synthetic walks posing as CASIA-B."""
+    """Every notebook and every solution, on a pretend GPU, from a strange folder, with walks posing as CASIA-B."""
     folder = tmp_path_factory.mktemp("a run") / "é"
     for walk in people.walks.itertuples():
         subject = int(walk.subject) + (24 if walk.role != "train" else 0)
@@ -60,7 +70,17 @@ def smoke_run(tmp_path_factory, people):
         for number, frame in enumerate(people.frames[people.rows(walk.Index)]):
             Image.fromarray(np.array(frame)).save(place / f"{number}.png")
     (folder / "data/025/nm-02/090/5.png").write_bytes(b"broken")
-    command = [sys.executable, "-m", "glimpse", "run", "--profile", "smoke", "--data", "data", "--out", "out"]
+    command = [
+        sys.executable,
+        Path(__file__).with_name("pretend_gpu.py"),
+        "run",
+        "--profile",
+        "smoke",
+        "--data",
+        "data",
+        "--out",
+        "out",
+    ]
     done = subprocess.run([*command, "--runs", "runs", "--solutions"], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "Warning" not in done.stderr
@@ -95,15 +115,16 @@ def test_every_row_is_measured_and_traceable(smoke_run):
     assert rows[["value", "low", "high"]].notna().all(axis=None)
     assert all(row.dataset in runs[row.run]["data"] for row in rows.itertuples())
     assert rows.query("table == 'gait_table2'").groupby("dataset").size().tolist() == [12 * 2 * 2] * 3
+    assert {run["device"] for run in runs.values()} == {"a pretend GPU"}
     assert str(smoke_run.parent) not in (smoke_run / "out/run.json").read_text()
 
 
 def test_no_method_of_the_gait_papers_tables_lacks_a_row(smoke_run):
     rows = read_results(smoke_run / "out").query("metric == 'rank1' and setting == 'any-frame'")
-    for dataset in published.STANDS_IN_FOR:
+    for people in profiles.populations("smoke"):
         for table in ("gait_table1", "gait_table2", "gait_table3"):
-            mine = rows[(rows.dataset == dataset) & (rows.table == table)].dropna(subset="paper")
-            printed = {method: rank1 for method, (rank1, _) in published.scores(dataset, table).items()}
+            mine = rows[(rows.dataset == people.name) & (rows.table == table)].dropna(subset="paper")
+            printed = {method: rank1 for method, (rank1, _) in published.scores(people.stands_for, table).items()}
             assert dict(zip(mine.method, mine.paper, strict=True)) == printed
     curves = rows.query("table == 'gait_frames' and dataset == 'casia-b'").groupby("method").frames.agg(tuple)
     assert curves.value_counts().to_dict() == {(1, 2, 3, 6, 12): 8, (30,): 1}

@@ -2,21 +2,19 @@ import pytest
 
 from glimpse import gait
 from glimpse.cli import main
-from glimpse.files.places import ABLATION_NAMES, RECIPE_NAMES
-from glimpse.gait.ablations import variants
-from glimpse.gait.profiles import SMOKE
 
-KINDS = (
-    "PhaseEstimator",
-    "PAGCR",
-    "PAGCRNet",
-    "PAGCRNet",
-    "GaitSet",
-    "ITCNet",
-    "PAGCRNet",
-    "StripNet",
-    "WhitenedStripNet",
-)
+KINDS = {
+    "phase": "PhaseEstimator",
+    "reconstruction": "PAGCR",
+    "joint": "PAGCRNet",
+    "fine-tune": "PAGCRNet",
+    "gaitset": "GaitSet",
+    "itcnet": "ITCNet",
+    "pa-gcrnet": "PAGCRNet",
+    "stripnet": "StripNet",
+    "stripnet-fine-tune": "Whitened",
+    "direct": "DirectNet",
+}
 
 
 @pytest.fixture(scope="module")
@@ -24,17 +22,32 @@ def options(tmp_path_factory):
     return ["--profile", "smoke", "--runs", str(tmp_path_factory.mktemp("runs"))]
 
 
-@pytest.mark.parametrize(("recipe", "kind"), [*zip(RECIPE_NAMES, KINDS, strict=True), ("direct", "DirectNet")])
+@pytest.mark.parametrize(("recipe", "kind"), KINDS.items())
 def test_a_recipe_prints_where_its_weights_are(options, capsys, recipe, kind):
     assert main(["train", recipe, *options]) == 0
     assert type(gait.load_model(capsys.readouterr().out.strip())).__name__ == kind
 
 
-def test_the_command_offers_every_ablation():
-    assert tuple(variants(SMOKE.ablation)) == ABLATION_NAMES
-
-
-def test_a_dataset_that_is_not_there_gets_one_line(options, capsys, tmp_path):
-    assert main(["train", "joint", "--dataset", "casia-b", "--data", str(tmp_path), *options]) == 1
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["joint", "--dataset", "casia-b"], "no dataset 'casia-b'; choose from synthetic-large"),
+        (["jiont"], "no training 'jiont'; choose from phase, reconstruction, joint"),
+    ],
+)
+def test_a_name_that_is_not_there_gets_one_line(options, capsys, tmp_path, arguments, message):
+    assert main(["train", *arguments, "--data", str(tmp_path), *options]) == 1
     (line,) = capsys.readouterr().err.splitlines()
-    assert "no dataset 'casia-b'; choose from synthetic-large" in line
+    assert message in line
+
+
+def test_a_folder_for_each_person_is_a_dataset_however_it_is_named(
+    options, capsys, tmp_path, monkeypatch, people, write_frames
+):
+    for walk in range(12):
+        write_frames(tmp_path / f"data/my class/{walk // 2}/{walk}", people.frames[people.rows(walk)])
+    monkeypatch.chdir(tmp_path)
+    for naming in (["my class", "--data", "data"], ["my class", "--data", "data/my class"], ["data/my class"]):
+        assert main(["train", "stripnet", "--dataset", *naming, *options]) == 0
+    (path,) = set(capsys.readouterr().out.splitlines())
+    assert "stripnet-on-my-class" in path

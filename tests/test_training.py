@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,7 +13,6 @@ from glimpse.cache.fingerprint import fingerprint
 from glimpse.errors import TrainingError
 from glimpse.files.weights import load_tensors
 from glimpse.gait.experiment import train
-from glimpse.gait.profiles import SMOKE
 from glimpse.lab import Lab
 from glimpse.training.loop import Task, fit, spread
 from glimpse.training.schedule import Schedule
@@ -29,15 +27,16 @@ from glimpse.training import loop as training
 from glimpse.cache.fingerprint import fingerprint
 from glimpse.gait import experiment, profiles
 from glimpse.gait.models import pagcr
-from glimpse.gait.datasets import preparation, synthetic
+from glimpse.gait.datasets import synthetic
 from glimpse.lab import Lab
 
 training.CHECKPOINT_SECONDS = 0
 lab = Lab("test", "smoke", out=sys.argv[1], runs=sys.argv[1], device="cpu")
-joint = profiles.SMOKE.large.joint
+people = synthetic.large(4, 0)
+joint = profiles.table("smoke", people)["joint"].recipe
 recipe = replace(joint, subjects=3, schedule=replace(joint.schedule, steps=40))
 torch.manual_seed(0)
-trained = experiment.train(lab, recipe, preparation.prepare(synthetic.large(4, 0), lab.stages), pagcr.PAGCR(4, 2))
+trained = experiment.train(lab, recipe, people, pagcr.PAGCR(4, 2))
 print(fingerprint(trained.model.state_dict(), trained.history))
 """
 
@@ -99,14 +98,15 @@ def test_with_float16_the_loss_is_scaled_and_the_scale_resumes(tmp_path, monkeyp
         fit(*toy(stop_at=5), tmp_path / "scaled", "test")
     assert fit(*toy(), tmp_path / "scaled", "test").loss.tolist() == pytest.approx(plain.loss.tolist(), rel=1e-4)
     scaler = load_tensors(tmp_path / "scaled")[1]["scaler"]
-    assert (scaler["scale"], scaler["_growth_tracker"]) == (2**16, 8)
+    assert 2**14 <= scaler["scale"] * plain.loss[0] < 2**15
+    assert scaler["_growth_tracker"] == 8
 
 
 def test_a_training_keeps_one_checkpoint_and_none_once_it_ends(tmp_path, lab, people, monkeypatch):
     monkeypatch.setattr("glimpse.training.loop.CHECKPOINT_SECONDS", 0)
     fit(*toy(), tmp_path / "toy/checkpoint", "test")
     assert [path.name for path in (tmp_path / "toy").iterdir()] == ["checkpoint"]
-    folder = train(lab, SMOKE.small.phase, people).path.parent
+    folder = train(lab, "phase", people).path.parent
     assert {path.name for path in folder.iterdir()} == {"model.safetensors", "history.csv", "stage.json"}
 
 
@@ -114,15 +114,14 @@ def test_one_seed_gives_one_model_and_another_seed_another(tmp_path, people):
     def weights(folder, seed):
         lab = Lab("test", "smoke", out=tmp_path / folder, runs=tmp_path / folder, device="cpu")
         torch.rand(7)  # what came before must not matter
-        return fingerprint(train(lab, replace(SMOKE.small.phase, seed=seed), people).model.state_dict())
+        return fingerprint(train(lab, "phase", people, seed=seed).model.state_dict())
 
     assert weights("a", 0) == weights("b", 0) != weights("c", 1)
 
 
 def test_a_loss_that_turns_nan_stops_the_run(lab, people):
-    recipe = replace(SMOKE.small.phase, loss=lambda estimated, true: estimated.sum() * math.nan)
     with pytest.raises(TrainingError, match="the loss is nan at step 1"):
-        train(lab, recipe, people)
+        train(lab, "phase", people, loss=lambda estimated, true: estimated.sum() * math.nan)
 
 
 def test_features_that_collapse_stop_the_run(tmp_path):
@@ -130,7 +129,7 @@ def test_features_that_collapse_stop_the_run(tmp_path):
 
     def step(rng):
         features = model(torch.zeros(8, 1))
-        return {"loss": features.square().sum(), "spread": spread(features)}
+        return {"loss": features.square().sum(), **spread(features)}
 
     with pytest.raises(TrainingError, match="collapsed by step 100"):
         fit(Task(model, [(model, 1)], step), Schedule(1000, 1e-3), 0, tmp_path / "checkpoint", "test")

@@ -1,4 +1,4 @@
-"""Make lib/glimpse/gait/facing.npy: a logistic regression, on synthetic walkers, that tells left from right."""
+"""Make gait/silhouettes/facing.npy: a logistic regression, on synthetic walkers, that tells left from right."""
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression

@@ -20,10 +20,10 @@ from glimpse.cache.stages import Stages
 from glimpse.face import evaluation
 from glimpse.face.datasets.chokepoint import find_portals, write_portal
 from glimpse.face.datasets.tracks import open_tracks
-from glimpse.files.search import find_files
 from glimpse.files.places import Places
+from glimpse.files.search import find_files
 
-data, stages = Path(sys.argv[1]).resolve(), Stages(Places.resolve("quick").stages)
+data, stages = Path(sys.argv[1]).resolve(), Stages(Places.resolve("quick").runs / "stages")
 files = find_files(data, re.compile(r"/(set5|city)/.*\.png$"), stages)
 
 

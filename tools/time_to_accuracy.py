@@ -13,11 +13,8 @@ from dataclasses import replace
 
 import torch
 
-from glimpse.gait.datasets.preparation import prepare
-from glimpse.gait.evaluation import recognition
-from glimpse.gait.experiment import train
-from glimpse.gait.profiles import PAPER
-from glimpse.gait.trainings import both_stages, first_stage
+from glimpse.gait import evaluate, load, profiles, train, trainings
+from glimpse.runtime.devices import placed
 from glimpse.training.loop import Trainer
 from glimpse.workspace import Workspace
 
@@ -27,26 +24,28 @@ CHECKS = 5
 
 def main(runs: str | None = None) -> None:
     lab = Workspace("quick", runs=runs)
-    people, ours = prepare(lab.profile.gait.populations[0], lab.stages), lab.profile.gait.large
+    people = load(lab, profiles.populations("quick")[0])
+    ours, papers = trainings(lab, people), profiles.table("paper", people)
 
     def report(name: str, seconds: float, steps: int, model: torch.nn.Module) -> None:
-        scores = recognition(model.distances, people, "any-frame", lab.profile.gait.draws)
+        scores = evaluate(lab, model, people)
         print(
             f"{name}, {seconds:.0f} s, {steps} joint steps: rank-1 {scores.rank1:.1f}, EER {scores.eer:.1f}", flush=True
         )
 
-    stages = train(lab, ours.phase, people), first_stage(lab, ours, people), both_stages(lab, ours, people)
+    def papers_trainer(name: str, start: torch.nn.Module) -> Trainer:
+        recipe = replace(papers[name].recipe, network=ours[name].recipe.network)
+        return Trainer(recipe.task(placed(recipe.build(start), lab.device), people, None), recipe.schedule, recipe.seed)
+
+    stages = [train(lab, training) for training in ours["joint"].chain()]
     phase, first, second = (lab.stages.seconds[stage.path.parent.name] for stage in stages)
-    report("ours", phase + first + second, ours.joint.schedule.steps, stages[-1].model)
+    report("ours", phase + first + second, ours["joint"].recipe.schedule.steps, stages[-1].model)
 
     torch.manual_seed(0)
-    first_seconds = (PAPER_SECONDS - phase) / 4
-    recipe = replace(PAPER.large.reconstruction, width=ours.reconstruction.width)
-    start = recipe.task(lab.device, people, stages[0].model)
-    spent = phase + run(Trainer(start, recipe.schedule, recipe.seed), itertools.count(), first_seconds)[0]
+    first_stage = papers_trainer("reconstruction", stages[0].model)
+    spent = phase + run(first_stage, itertools.count(), (PAPER_SECONDS - phase) / 4)[0]
 
-    recipe = replace(PAPER.large.joint, channels=ours.joint.channels, strip_features=ours.joint.strip_features)
-    trainer = Trainer(recipe.task(lab.device, people, start.model), recipe.schedule, recipe.seed)
+    trainer = papers_trainer("joint", first_stage.task.model)
     numbers = itertools.count()
     for remaining in range(CHECKS, 0, -1):
         seconds, steps = run(trainer, numbers, (PAPER_SECONDS - spent) / remaining)

@@ -130,4 +130,4 @@ def test_a_failed_download_is_named_and_leaves_nothing(tmp_path, publisher, caps
     spoil(publisher / "P1E.tar.xz")
     assert main(DOWNLOAD) == 1
     assert cause in capsys.readouterr().err.splitlines()[-1]
-    assert not list((tmp_path / "new").iterdir())
+    assert [path.name for path in (tmp_path / "new").iterdir()] == [".gitignore"]

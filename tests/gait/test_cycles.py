@@ -4,7 +4,7 @@ import torch
 
 from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.preparation import reference_cycle
-from glimpse.gait.datasets.synthetic import silhouettes_at, treadmill
+from glimpse.gait.datasets.synthetic import silhouettes_at, small, treadmill
 from glimpse.gait.silhouettes import ffd
 from glimpse.gait.silhouettes.cycles import central_cycle, shift_differences
 from glimpse.gait.silhouettes.period import autocorrelation, find_period
@@ -60,16 +60,32 @@ def test_shift_differences_is_the_obvious_loop():
     assert shift_differences(a, b) == pytest.approx(expected, rel=1e-4)
 
 
-@pytest.mark.parametrize("dropped", [[], [20, 31, 32]])
-def test_known_phases_and_cycles_are_recovered(walks, filmed, dropped):
-    """A lopsided walker can look more like the standard on the other foot. About one in twenty does."""
-    standard, times, wrong_feet = reference_cycle(), np.delete(TIMES, dropped), 0
+def phase_error(cycle, walk, times):
+    """The mean, in degrees. On the wrong foot it is near 180."""
+    return np.degrees(abs(np.angle(np.exp(1j * (cycle.phases(times) - walk.phases(times)))))).mean()
+
+
+@pytest.mark.parametrize(
+    "times", [TIMES, np.delete(TIMES, [20, 31, 32]), TIMES[20:38], TIMES[18:43]], ids=["all", "gaps", "18", "25"]
+)
+def test_known_phases_and_cycles_are_recovered(walks, filmed, times):
+    """OU-MVLP's walks have from 18 frames, and mostly 25, which is often less than a cycle."""
     for walk, frames in zip(walks, filmed, strict=True):
-        cycle = central_cycle(frames[times], times, 25).synchronised(standard)
-        error = np.degrees(abs(np.angle(np.exp(1j * (cycle.phases(times) - walk.phases(times)))))).mean()
-        assert min(error, 180 - error) < 12
-        wrong_feet += error > 90
-        truth = silhouettes_at(walk, walk.cycle_times(25)) / 255
+        truth = silhouettes_at(walk, walk.cycle_times(100))
+        cycle = central_cycle(frames[times], times, 25).synchronised(truth)
+        assert phase_error(cycle, walk, times) < 12
+        truth = truth[::4] / 255
         out_of_step = np.mean((np.roll(truth, 6, axis=0) - truth) ** 2)
-        assert error > 90 or np.mean((cycle.ground_truth / 255 - truth) ** 2) < 0.5 * out_of_step
-    assert wrong_feet <= 1
+        assert np.mean((cycle.ground_truth / 255 - truth) ** 2) < 0.5 * out_of_step
+
+
+def test_nine_walks_in_ten_are_synchronised_with_a_stranger_on_the_right_foot():
+    """A lopsided walker can look more like the standard on the other foot. About one in twenty does."""
+    standard, times, errors = reference_cycle(), TIMES[10:50], []
+    for person in range(60):
+        walk = small(0, 60).film(person)[0]
+        cycle = central_cycle(silhouettes_at(walk, times), times, 25).synchronised(standard)
+        errors.append(phase_error(cycle, walk, times))
+    errors = np.array(errors)
+    assert np.minimum(errors, 180 - errors).mean() < 12
+    assert np.mean(errors > 90) <= 0.1

@@ -6,8 +6,9 @@ import pytest
 from glimpse.gait.datasets.layouts import find_sources
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.evaluation import recognition
-from glimpse.gait.models.recogniser import direct_matching
-from glimpse.gait.protocols import Frames, draw_frames, energy_image, frame_and_phase, one_frame, true_cycle
+from glimpse.gait.models import direct_matching
+from glimpse.gait.protocols import draw_frames, energy_image, frame_and_phase, one_frame, several_frames, true_cycle
+from glimpse.gait.silhouettes.period import autocorrelation
 
 
 def oracle(dataset):
@@ -53,19 +54,21 @@ def test_every_protocol_shows_the_same_draw(people):
     asked = people, np.array([3, 0, 7]), "any-frame", 2
     frames, phases = frame_and_phase(*asked)
     assert np.array_equal(one_frame(*asked), frames)
-    assert np.array_equal(Frames(1)(*asked).silhouettes[:, 0], frames)
+    assert np.array_equal(several_frames(1)(*asked).silhouettes[:, 0], frames)
     assert np.array_equal(phases, people.phases[draw_frames(people, "any-frame", 2)[[3, 0, 7]]])
     assert np.abs(energy_image(*asked)[0] - people.frames[90:120].mean(axis=0)).max() <= 0.5
 
 
 def test_six_frames_of_a_treadmill_walk_are_a_second_apart(treadmill):
     for draw in range(5):
-        assert np.diff(Frames(6)(treadmill, np.arange(4), "any-frame", draw).seconds) == pytest.approx(1)
+        assert np.diff(several_frames(6)(treadmill, np.arange(4), "any-frame", draw).seconds) == pytest.approx(1)
 
 
 def test_more_frames_than_a_walk_has_stay_within_it(people):
     own = {frame.tobytes() for frame in people.frames[people.rows(1)]}
-    assert {frame.tobytes() for frame in Frames(64)(people, np.array([1]), "any-frame", 0).silhouettes[0]} == own
+    assert {
+        frame.tobytes() for frame in several_frames(64)(people, np.array([1]), "any-frame", 0).silhouettes[0]
+    } == own
 
 
 def test_a_probe_without_ground_truth_is_a_miss_for_a_method_that_needs_it(people):
@@ -85,7 +88,12 @@ def test_direct_matching_on_real_casia_b(real_data, stages):
     (source,) = [source for source in find_sources(real_data, stages) if source.name == "casia-b"]
     dataset = prepare(source, stages)
     assert dataset.describe() == "24 training and 100 test subjects"
-    assert dataset.walks.period.mean() == pytest.approx(24.6, abs=0.5)
+    # The textbook's search of lags from 20 to 40 has a mean of 24.6, since in a few walks it finds three steps.
+    walks = dataset.with_cycles("train", "gallery", "probe")
+    lags = np.array([20 + autocorrelation(dataset.frames[dataset.rows(it)], 41)[20:].argmax() for it in walks.index])
+    has_two_steps = abs(lags / walks.period - 1) < 0.1
+    assert has_two_steps.mean() > 0.94
+    assert walks.period[has_two_steps].mean() == pytest.approx(lags[has_two_steps].mean(), abs=0.05)
     scores = recognition(direct_matching, dataset, "any-frame", 10)
     assert (scores.rank1.value, scores.eer.value) == pytest.approx((5, 45), abs=1.5)
     assert recognition(direct_matching, dataset, "any-frame", 1, energy_image).rank1.value == pytest.approx(93, abs=2)

@@ -8,12 +8,11 @@ from torch.nn import functional
 from glimpse import gait
 from glimpse.errors import GlimpseError
 from glimpse.files import weights
-from glimpse.gait.low_frame_rate.itcnet import ITCNet
+from glimpse.gait.models import ITCNet, StripNet, direct_matching, l2_distances
 from glimpse.gait.models.direct import DirectNet
 from glimpse.gait.models.gaitset import GaitSet
 from glimpse.gait.models.pagcr import PAGCR, PhaseEstimator
 from glimpse.gait.models.pagcrnet import PAGCRNet
-from glimpse.gait.models.recogniser import direct_matching, l2_distances
 
 STORED = Path(__file__).parents[1] / "stored/format-1"
 
@@ -62,6 +61,31 @@ def test_a_silhouettes_feature_depends_on_neither_its_batch_nor_its_type(people)
     alone = model.embed(frames[35:36])
     for form in (frames, frames > 0, frames / 255, frames // 255):
         assert np.allclose(model.embed(form)[35], alone, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "scaled", [lambda s: s / 255 * 1.001, lambda s: s / 255 - 0.001, lambda s: s > 0, lambda s: s * 1.0, np.int64]
+)
+def test_sets_are_the_same_on_any_usual_scale(people, scaled):
+    model, sets = StripNet(4, 4), np.where(people.frames[:6] > 127, np.uint8(255), np.uint8(0)).reshape(2, 3, 64, 64)
+    assert np.array_equal(model.embed_sets(scaled(sets)), model.embed_sets(sets))
+    assert np.array_equal(model.embed_set(scaled(sets[0])), model.embed_set(sets[0]))
+    assert np.array_equal(direct_matching(*scaled(sets)), direct_matching(*sets))
+
+
+@pytest.mark.parametrize("scaled", [lambda s: s / 100, lambda s: s / 127.5 - 1, lambda s: s * 257.0, lambda s: s / 1e5])
+def test_silhouettes_on_some_other_scale_are_refused(people, scaled):
+    with pytest.raises(GlimpseError, match="from 0 to 255 or from 0 to 1"):
+        StripNet(4, 4).embed_set(scaled(people.frames[:3]))
+
+
+def test_the_papers_model_draws_a_cycle_and_tells_the_phase(people):
+    model, rows = gait.load_pretrained("pa-gcrnet"), people.rows(0)
+    cycles, phases = model.reconstruct(people.frames[rows]), model.phase(people.frames[rows])
+    assert (cycles.shape, phases.shape) == ((30, 25, 64, 64), (30,))
+    assert 0 <= cycles.min() < 0.01 < 0.99 < cycles.max() <= 1
+    assert 0 <= phases.min() < phases.max() < 2 * np.pi
+    assert np.cos(2 * (phases - people.phases[rows])).mean() > 0.8  # on either foot
 
 
 @pytest.mark.parametrize("frames", [np.zeros((64, 64)), np.zeros((0, 64, 64)), np.full((1, 64, 64), np.nan)])
@@ -134,6 +158,20 @@ def test_weights_stored_in_format_1_give_the_same_features():
     stored = np.load(STORED / "features.npz")
     features = gait.load_model(STORED / "pa-gcrnet.safetensors").embed(stored["silhouettes"])
     assert np.allclose(features, stored["features"], rtol=0, atol=0.02)  # they are in the hundreds
+
+
+def test_a_whitened_stripnet_stored_in_format_1_gives_the_same_features():
+    silhouettes = np.load(STORED / "features.npz")["silhouettes"]
+    features = gait.load_model(STORED / "whitened-stripnet.safetensors").embed(silhouettes)
+    assert np.allclose(features, np.load(STORED / "whitened-features.npy"), rtol=0, atol=1e-5)
+
+
+def test_weights_that_hold_nan_are_refused(tmp_path):
+    model = GaitSet(2, 2)
+    model.strip_maps.data[0, 0, 0] = np.nan
+    gait.save_model(model, tmp_path / "model.safetensors")
+    with pytest.raises(GlimpseError, match="strip_maps holds NaN"):
+        gait.load_model(tmp_path / "model.safetensors")
 
 
 def test_files_that_are_not_our_weights_are_named(tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ from glimpse.files import images, video
 from glimpse.gait import read_silhouettes
 from glimpse.gait.silhouettes.normalising import centre_of_gravity, isolate_walker, normalise
 from glimpse.gait.silhouettes.segmentation.graph_cut import graph_cut
+from glimpse.synthetic.videos import filmed
 
 
 def palette(mask):
@@ -83,7 +84,7 @@ def test_a_broken_frame_is_skipped_with_a_warning(tmp_path, masks, clean, write_
 @pytest.fixture
 def film(tmp_path, walks):
     writer = cv2.VideoWriter(str(tmp_path / "walk.avi"), cv2.VideoWriter_fourcc(*"MJPG"), 25, (384, 240))
-    for frame in walks[0].video():
+    for frame in filmed(walks[0].masks(exact=True)):
         writer.write(frame[:, ::-1].copy())
     writer.release()
     return tmp_path / "walk.avi"

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -6,18 +5,17 @@ import pytest
 import torch
 
 from glimpse.cache.fingerprint import fingerprint
-from glimpse.errors import GlimpseError
-from glimpse.gait.adaptation import whitening
-from glimpse.gait.contrastive import contrastive_loss
+from glimpse.gait import profiles
+from glimpse.gait.datasets.dataset import Described
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.sampling import Sampler
-from glimpse.gait.datasets.synthetic import ROOMMATES, crowd
+from glimpse.gait.datasets.synthetic import crowd, large, small
 from glimpse.gait.experiment import train
-from glimpse.gait.models.stripnet import StripNet
-from glimpse.gait.profiles import SMOKE
-from glimpse.gait.trainings import fine_tuned
+from glimpse.gait.losses import contrastive_loss
+from glimpse.gait.models import StripNet, whitening
 from glimpse.training.schedule import Schedule
 
+ROOMMATES = crowd(0).roommates
 SUBJECTS = torch.arange(4).repeat_interleave(3)
 
 
@@ -44,16 +42,14 @@ def test_frames_and_sets_have_features_of_length_one(people):
 
 
 @pytest.mark.parametrize("step_back", [0, 1])
-def test_fine_tuning_steps_back_towards_its_start_and_leaves_that_alone(lab, people, step_back):
-    recipe = replace(SMOKE.strip_fine_tune, schedule=Schedule(1, 1e-2), step_back=step_back, whitening_samples=100)
-    start = StripNet(recipe.channels, recipe.strip_features)
+def test_fine_tuning_steps_back_towards_its_start_and_leaves_that_alone(lab, smoke, step_back):
+    start = StripNet(8, 4)
     before = fingerprint(start.state_dict())
-    tuned = train(lab, recipe, people, start, people).model
-    assert torch.allclose(tuned.strip_maps, start.strip_maps, atol=1e-5) == step_back
+    changes = {"schedule": Schedule(1, 1e-2), "step_back": step_back, "whitening_samples": 100}
+    tuned = train(lab, smoke["stripnet-fine-tune"], start=start, **changes).model
+    assert torch.allclose(tuned.network.strip_maps, start.strip_maps, atol=1e-5) == step_back
     assert not torch.allclose(tuned.whitening.weight, torch.eye(len(tuned.whitening.weight)))
     assert fingerprint(start.state_dict()) == before
-    with pytest.raises(GlimpseError, match="widths"):
-        train(lab, recipe, people, StripNet(16, 4), people)
 
 
 def test_whitening_evens_out_each_persons_scatter_and_ignores_the_differences_between_people():
@@ -75,8 +71,11 @@ def test_a_crowd_is_filmed_and_drawn_room_by_room(stages):
         assert sorted(np.bincount(subjects // ROOMMATES, minlength=3)) == [0, 4, ROOMMATES]
 
 
-@pytest.mark.parametrize(("source", "rehearsed"), [("synthetic-large", "synthetic-crowd"), ("ou-mvlp", "ou-mvlp")])
-def test_a_profiles_crowd_takes_the_place_of_synthetic_people_only(lab, people, source, rehearsed):
-    lab.profile = replace(lab.profile, gait=replace(SMOKE, crowd=crowd(4)))
-    start, data = fine_tuned(lab, people, replace(people, name=source), SMOKE.strip_fine_tune).training.inputs
-    assert start.data.name == data.name == rehearsed
+@pytest.mark.parametrize(
+    ("source", "taken"), [(large(2, 2), "synthetic-crowd"), (Described("ou-mvlp", is_large=True), "ou-mvlp")]
+)
+def test_a_profiles_crowd_takes_the_place_of_the_large_synthetic_set_alone(source, taken):
+    table = profiles.table("standard", small(2, 2), pretraining=source)
+    for tuning in (table["fine-tune"], table["stripnet-fine-tune"]):
+        assert tuning.start.data.name == tuning.rehearsed.name == taken
+    assert table["stripnet"].data.name == "synthetic-small"

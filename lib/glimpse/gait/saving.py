@@ -43,7 +43,7 @@ def description_of(model: nn.Module) -> dict[str, object]:
         description = {"model": name, "settings": network.settings}
     else:
         description = {"model": f"your own {type(network).__name__}"}
-    return {**description, "wrapped": network is not model, "outputs": _outputs(model)}
+    return {**description, "wrapped": network is not model, "outputs": sketch_of_outputs(model)}
 
 
 def load_model(
@@ -65,7 +65,7 @@ def load_model(
             model = _wrapped(unwrapped(model), tensors)
     fill(model, tensors, path)
     model = placed(model, device).eval()
-    if "outputs" in description and differs(_outputs(model), description["outputs"], TOLERANCE):
+    if "outputs" in description and differs(sketch_of_outputs(model), description["outputs"], TOLERANCE):
         raise GlimpseError(f"{path}: was saved from a network that computes something else than this {name}")
     return model
 
@@ -76,8 +76,8 @@ def _wrapped(network: nn.Module, tensors: dict[str, Tensor]) -> nn.Module:
     return models.Wrapped(network)
 
 
-def _outputs(model: nn.Module) -> list[float]:
-    """A sketch of what the model gives for two fixed pictures."""
+def sketch_of_outputs(model: nn.Module) -> list[float]:
+    """Of what the model gives for two fixed pictures."""
     rows, columns = np.ogrid[:64, :64]
     pictures = np.stack([abs(columns - 32) < 8 + 5 * np.sin(rows / wave) for wave in (3, 7)])
     needs_phases = getattr(model, "settings", {}).get("phase") == "true"

@@ -15,6 +15,7 @@ from glimpse.errors import GlimpseError
 from glimpse.runtime.tuning import is_tuned, keep_freed_memory
 
 Module = TypeVar("Module", bound=nn.Module)
+WIDEST_REGISTER = 16  # floats
 
 
 def choose_device(name: str | None = None) -> torch.device:
@@ -88,15 +89,20 @@ def without_repacking(part: nn.Module | None) -> Iterator[None]:
 
 
 def placed(model: Module, device: torch.device | str) -> Module:
-    """The model on a device. Unless it says otherwise it is laid out channels-last, in which convolutions are fastest.
-
-    On MPS that layout crashes batch norm's backward pass.
-    """
+    """The model on a device, laid out channels-last if it can be, since convolutions are fastest so."""
     keep_freed_memory()
     model.to(device)
-    if is_tuned() and getattr(model, "channels_last", True) and torch.device(device).type != "mps":
+    if is_tuned() and _can_be_channels_last(model, torch.device(device)):
         model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     return model
+
+
+def _can_be_channels_last(model: nn.Module, device: torch.device) -> bool:
+    """In that layout two backward passes crash: batch norm's on MPS, and a narrow, strided 1×1 convolution's."""
+    convolutions = [layer for layer in model.modules() if isinstance(layer, nn.Conv2d)]
+    shortcuts = [layer for layer in convolutions if layer.kernel_size == (1, 1) and layer.stride != (1, 1)]
+    is_narrow = any(layer.in_channels < WIDEST_REGISTER for layer in shortcuts)
+    return getattr(model, "channels_last", True) and device.type != "mps" and not is_narrow
 
 
 @cache

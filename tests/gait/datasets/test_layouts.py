@@ -55,9 +55,33 @@ def test_what_is_broken_is_skipped_and_counted(tmp_path, stages, masks, write_fr
     (write_frames(tmp_path / "data/001/nm-01/090", masks) / "030.png").write_bytes(b"")
     write_frames(tmp_path / "data/001/nm-02/090", masks[:10])
     dataset = prepare(*find_sources(tmp_path / "data", stages), stages)
-    assert dataset.skipped.why.tolist() == ["not a readable image", "shorter than one gait cycle"]
+    assert dataset.skipped.why.tolist() == [
+        "only 1 of its 124 subjects were found",
+        "only 2 of 6 walks were found",
+        "not a readable image",
+        "shorter than one gait cycle",
+    ]
     assert dataset.walks.length.tolist() == [59, 10]
     assert dataset.with_cycles("train").walk.tolist() == ["nm-01"]
+
+
+@pytest.mark.parametrize("partial", ["a copy", "z copy"])
+def test_of_two_copies_the_whole_one_is_read(tmp_path, stages, partial):
+    touch(tmp_path, [f"casia/{subject}/nm-01/090/{frame}.png" for subject in ("001", "002") for frame in range(3)])
+    touch(tmp_path, [f"{partial}/001/nm-01/090/0.png"])
+    (source,) = find_sources(tmp_path, stages)
+    assert [len(recording.files) for recording in source.recordings] == [3, 3]
+    assert (f"{tmp_path}/{partial}/001/nm-01/090", "another copy of this walk was read") in source.skipped
+
+
+def test_an_empty_or_renamed_folder_is_counted_and_an_empty_probe_stays_a_probe(tmp_path, stages):
+    touch(tmp_path, ["025/nm-01/090/1.png", "025/nm-03 old/090/1.png"])
+    (tmp_path / "025/nm-02/090").mkdir(parents=True)
+    (source,) = find_sources(tmp_path, stages)
+    assert roles(source) == {("025", "nm-01"): "gallery", ("025", "nm-02"): "probe"}
+    assert {"only 2 of 6 walks were found", "the folder is empty, or cannot be read"} < {
+        why for _, why in source.skipped
+    }
 
 
 def test_an_edited_frame_is_read_again(tmp_path, stages, masks, write_frames):
@@ -83,13 +107,19 @@ def test_ou_mvlps_protocol(ou_mvlp, stages):
 
 @pytest.mark.parametrize(
     "text",
-    ["train,test\n00002,00001\n,00003\n", "\ufeffTraining ID;Testing ID\r\n2;1\r\n;3\r\n\r\n", '"2","1"\n"","3"'],
+    [
+        "train,test\n00002,00001\n,00003\n",
+        "\ufeffTraining ID;Testing ID\r\n2;1\r\n;3\r\n\r\n",
+        '"2","1"\n"","3"',
+        "OU-MVLP's subjects\n\nTraining subject ID, Testing subject ID\n2, 1\n, 3",
+        "Testing, Training\n1,2\n3,",
+    ],
 )
 def test_an_id_list_sets_the_split(ou_mvlp, stages, text):
     (ou_mvlp / "ID_list.csv").write_text(text, encoding="utf-8", newline="")
     (source,) = find_sources(ou_mvlp, stages)
     assert (subjects(source, "train"), subjects(source, "probe")) == ({2}, {1, 3})
-    assert len(source.skipped) == 4
+    assert [why for _, why in source.skipped].count("the subject is not in ID_list.csv") == 4
 
 
 @pytest.mark.parametrize(
@@ -127,5 +157,6 @@ def test_a_folder_for_each_person(tmp_path):
     assert roles(source) == {("Ana", "."): "train", ("Zoë B", "walk 2"): "gallery", ("Zoë B", "walk 10"): "probe"}
     assert len(source.skipped) == 1
     assert not source.name.startswith("synthetic")
+    assert not source.is_synthetic
     with pytest.raises(GlimpseError, match="expected a folder for each person"):
         read_people(tmp_path / "synthetic friends/Ana")

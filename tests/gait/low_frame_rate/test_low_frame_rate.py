@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 from scipy.interpolate import CubicSpline
 
+from glimpse.gait.experiment import train
 from glimpse.gait.low_frame_rate.eigenspace import PHASES, Eigenspace
 from glimpse.gait.low_frame_rate.matching import aligned, cycle_distances
-from glimpse.gait.low_frame_rate.morph import morph, morphed_cycles, signed_distance
-from glimpse.gait.low_frame_rate.no_tsr import mean_images, no_tsr
+from glimpse.gait.low_frame_rate.means import mean_images, no_tsr
+from glimpse.gait.low_frame_rate.morphing import morph, morphed_cycles, signed_distance
 from glimpse.gait.low_frame_rate.tsr import TSR, best_phases, spline_weights
 from glimpse.gait.low_frame_rate.unified_tsr import UnifiedTSR
-from glimpse.gait.profiles import fast_itcnet
-from glimpse.gait.protocols import Clips, Frames
-from glimpse.gait.trainings import chained_itcnet
+from glimpse.gait.protocols import Clips, several_frames
+from glimpse.training import one_cycle
 
 
 @pytest.fixture(scope="module")
@@ -73,10 +73,11 @@ def test_unified_tsr_recovers_a_cycle_from_one_pose_which_tsr_cannot(truth, spac
     assert unified < 0.5 * min(plain, error_of_the_mean(clips, truth))
 
 
-def test_itcnet_recovers_the_energy_image_from_one_frame(lab, people):
-    lab.profile = replace(lab.profile, gait=replace(lab.profile.gait, itcnet=fast_itcnet(8, link=10, chain=150)))
-    model, walks = chained_itcnet(lab, people).model, people.with_cycles("gallery", "probe").index.to_numpy()
-    clips, truth = Frames(1)(people, walks, "any-frame", 0), people.cycles[walks].mean(axis=1) / 255
+def test_itcnet_recovers_the_energy_image_from_one_frame(lab, people, smoke):
+    links = tuple(replace(it, recipe=replace(it.recipe, schedule=one_cycle(10, 1e-2))) for it in smoke["itcnet"].start)
+    model = train(lab, smoke["itcnet"], start=links, schedule=one_cycle(150, 1e-2)).model
+    walks = people.with_cycles("gallery", "probe").index.to_numpy()
+    clips, truth = several_frames(1)(people, walks, "any-frame", 0), people.cycles[walks].mean(axis=1) / 255
     drawn = model.embed_sets(clips.silhouettes).reshape(truth.shape)
     assert len(model.steps) == 6
     assert np.mean((drawn - truth) ** 2) < 0.5 * np.mean((mean_images(clips) - truth) ** 2)

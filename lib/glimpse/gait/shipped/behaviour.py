@@ -17,6 +17,7 @@ from glimpse.cache.stages import Stages
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.synthetic import Population
+from glimpse.gait.saving import sketch_of_outputs
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, SIZE
 from glimpse.gait.training import Training
 from glimpse.training.loop import Task, Trainer
@@ -25,7 +26,11 @@ from glimpse.training.schedule import Schedule
 Behaviour = dict[str, list[float]]
 PEOPLE = 32
 TOLERANCE = 0.01  # of the length of each list of numbers
-ROUGHER = {"the renderer": 0.05, "the first weights": 0.03}  # a pixel may flip, and PyTorch's generator may change
+ROUGHER = {
+    "the renderer": 0.05,  # a pixel may flip
+    "the first weights": 0.03,  # PyTorch's generator may change
+    "the gradients": 0.1,  # of two nearly equal values, the other may be the maximum
+}
 
 
 def behaviour(training: Training, stages: Stages) -> Behaviour:
@@ -64,8 +69,11 @@ def _steps(training: Training) -> Behaviour:
     model = training.untrained().train()
     task = recipe.task(model, people, None)
     batch = training.recipe.batches(people, None)(np.random.default_rng(0), frames=2, cycle=slice(1))
+    first_weights = [weights.detach().square().mean().sqrt() for weights in model.parameters()]
+    _set_weights(model, 1.0)
     found = {
-        "the first weights": _rounded([weights.detach().square().mean().sqrt() for weights in model.parameters()]),
+        "the first weights": _rounded(first_weights),
+        "the network": sketch_of_outputs(model),
         "the batches": sketch(np.concatenate([batch.silhouettes, batch.cycles], axis=1)),
         "the schedule": [recipe.schedule.rate_at(recipe.schedule.steps * n // 20) for n in range(20)],
         "the optimiser": _optimiser(task),
@@ -76,9 +84,9 @@ def _steps(training: Training) -> Behaviour:
         terms["loss"].backward()
         gradients = [weights.grad.flatten() for weights in model.parameters() if weights.grad is not None]
         found[f"the gradients @{gain}"] = sketch(torch.cat(gradients).numpy())
-        for name, term in terms.items():
-            part = {"spread": "network", "scatter": "network", "loss": "loss"}.get(name, f"{name} loss")
-            found[f"the {part} @{name} {gain}"] = _rounded([term.detach()])
+        for name in sorted(terms.keys() - {"spread", "scatter"}):
+            part = "the loss" if name == "loss" else f"the {name} loss"
+            found[f"{part} @{gain}"] = _rounded([terms[name].detach()])
     return {name: _rounded(numbers) for name, numbers in found.items()}
 
 
@@ -105,7 +113,7 @@ def _set_weights(model: nn.Module, gain: float) -> None:
     for weights in model.parameters():
         values = torch.from_numpy(2 * rng.random(weights.shape, np.float32) - 1)
         values = values * (6 / weights[0].numel()) ** 0.5 if weights.ndim > 1 else 0.5 + values / 2
-        weights.data = gain * values
+        weights.data = gain * values if weights.requires_grad else values  # in a frozen part the signal would die away
         weights.grad = None
 
 

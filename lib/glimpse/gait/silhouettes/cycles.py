@@ -49,11 +49,15 @@ def central_cycle(frames: Pixels, times: Array, fps: float) -> Cycle:
     filled = frames[np.rint(np.interp(every_time, times, np.arange(len(times)))).astype(int)]  # gaps: the nearest frame
     period = find_period(filled, fps)
     count = int(np.ceil(period))
-    first = (len(filled) - count) // 2
-    earlier = torch.from_numpy(filled[first : first + count] / np.float32(255))
+    first = max(len(filled) - count, 0) // 2
+    rows = np.arange(first, first + count)
+    rows[rows >= len(filled)] -= round(period / 2)  # a pose that was not filmed is much like that of a step before
+    earlier = torch.from_numpy(filled[rows] / np.float32(255))
     later = earlier.roll(-1, dims=0)  # the last frame leads back to the first
-    position = np.interp(np.arange(COMMON_FRAMES) * period / COMMON_FRAMES, [*range(count), period], range(count + 1))
-    pair, fraction = torch.from_numpy(position.astype(int)), torch.from_numpy(position % 1).float()
+    wanted = np.arange(COMMON_FRAMES) * period / COMMON_FRAMES  # times within the cycle
+    position = np.interp(wanted, [*range(count), period], range(count + 1))
+    pair = torch.from_numpy(position.astype(int))
+    fraction = torch.from_numpy(position % 1).float()
     lattices = torch.cat([fit_lattices(earlier[some], later[some]) for some in batches(count, PAIRS_AT_ONCE)])
     between = in_between(earlier[pair], later[pair], lattices[pair], fraction)
     return Cycle((255 * between).round().byte().numpy(), period, float(every_time[first]))

@@ -6,7 +6,8 @@ from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
 
 CADENCE = (80, 160)  # steps a minute, slowest and fastest; people take 119 ± 7
-LEAST_OVERLAP = 5  # frames that a lag must compare
+LEAST_OVERLAP = 3  # frames that a lag must compare
+LEAST_SECONDS = 0.7  # of a walk, which shows a whole step; OU-MVLP's shortest have 18 frames, at 25 a second
 
 
 def autocorrelation(frames: Pixels, lags: int) -> Array:
@@ -29,13 +30,17 @@ def find_period(frames: Pixels, fps: float) -> float:
     From the side both steps look alike, so the highest peak may be at any whole number of steps. Only one step
     fits the range of human cadence; its double is then refined on the cycle's own peak, if the walk is that long.
     """
-    longest, shortest = (60 * fps / cadence for cadence in CADENCE)
+    slowest, fastest = CADENCE
+    longest, shortest = 60 * fps / slowest, 60 * fps / fastest  # frames in a step
     scores = autocorrelation(frames, int(2.3 * longest) + 2)
     step = _peak(scores, shortest, longest)
-    if step is None and len(scores) > longest:
-        raise GlimpseError(f"no rhythm of {CADENCE[0]} to {CADENCE[1]} steps a minute at {fps:g} frames a second")
-    period = step and (_peak(scores, 1.8 * step, 2.2 * step) or 2 * step)
-    if not period or period > len(frames):
+    if step:
+        period = _peak(scores, 1.8 * step, 2.2 * step) or 2 * step
+    else:  # a limp, or a hole in the mask, can make the two steps unlike
+        period = _peak(scores, 2 * shortest, 2 * longest) or 0.0
+    if not period and len(scores) > longest:
+        raise GlimpseError(f"no rhythm of {slowest} to {fastest} steps a minute at {fps:g} frames a second")
+    if not period or len(frames) < LEAST_SECONDS * fps:
         raise GlimpseError("shorter than one gait cycle")
     return period
 
