@@ -75,7 +75,8 @@ def hits_by_rank(distances: Array, genuine: Array, ranks: int) -> Array:
     own = np.where(genuine, distances, np.inf).min(axis=1, keepdims=True)
     nearer = (distances < own).sum(axis=1, keepdims=True)
     tied = distances == own
-    mine, others = (tied & genuine).sum(axis=1, keepdims=True), (tied & ~genuine).sum(axis=1, keepdims=True)
+    mine = (tied & genuine).sum(axis=1, keepdims=True)
+    others = (tied & ~genuine).sum(axis=1, keepdims=True)
     place = np.arange(ranks) - nearer  # within the tie
     stranger_next = np.where(place < 0, 1, (others - place).clip(0) / (others + mine - place).clip(1))
     return np.where(np.isfinite(own), 1 - stranger_next.cumprod(axis=1), 0)

@@ -1,4 +1,5 @@
 import inspect
+import runpy
 from dataclasses import replace
 
 import numpy as np
@@ -18,12 +19,14 @@ from glimpse.gait.datasets.sampling import Sampler
 from glimpse.gait.evaluation import recognition
 from glimpse.gait.models import PhaseEstimator, StripNet, inference, stripnet
 from glimpse.gait.recipes.settings import as_data
-from glimpse.gait.shipped.making import catalogue, check_score, write_weights
 from glimpse.gait.shipped.matching import standing_in
 from glimpse.report.results import read_results
 from glimpse.synthetic import walkers
 from glimpse.training import loop, schedule
 from glimpse.workspace import Workspace
+
+SHIP = runpy.run_path(str(CHECKOUT / "tools/ship.py"))
+catalogue, check_score, write_weights = SHIP["catalogue"], SHIP["check_score"], SHIP["write_weights"]
 
 
 @pytest.fixture(scope="module")

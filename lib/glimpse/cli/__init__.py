@@ -63,7 +63,8 @@ def parser() -> argparse.ArgumentParser:
 
 def _add_identify_options(identify: argparse.ArgumentParser) -> None:
     identify.epilog = "For teaching and research, on people who agreed to it. A match is not evidence of identity."
-    add, strictness = identify.add_argument, identify.add_mutually_exclusive_group()
+    add = identify.add_argument
+    strictness = identify.add_mutually_exclusive_group()
     add("gallery", metavar="GALLERY", help="a folder for each person, holding recordings of them")
     add("probes", metavar="PROBE", nargs="+", help="a fixed camera's video, a folder of images, or one image")
     add("--by", choices=("gait", "face"), default="gait", help="default: %(default)s, whose images are masks")

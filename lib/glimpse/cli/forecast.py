@@ -10,7 +10,6 @@ from glimpse.gait import profiles
 from glimpse.gait.datasets.dataset import Dataset, Described
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.synthetic import large
-from glimpse.gait.recipes.settings import as_data
 from glimpse.gait.training import Training
 from glimpse.runtime.devices import placed
 from glimpse.training.loop import Trainer
@@ -20,17 +19,14 @@ from glimpse.workspace import Workspace
 def forecast(lab: Workspace, datasets: Iterable[Described]) -> str:
     people = prepare(large(train=12, test=2), lab.stages)
     seconds = {}  # by a training's recipes, so that each is timed once
-    counted = set()
-    total = 0.0
+    each = {}
     for _, _, wanted in profiles.all_trainings(lab.profile, datasets):
         for training in wanted.chain():
-            recipes = str([as_data(link.recipe) for link in training.chain()])
+            recipes = str([link.recipe for link in training.chain()])
             if recipes not in seconds:
                 seconds[recipes] = seconds_to_train(training, people, lab.device)
-            if (recipes, training.data.name) not in counted:
-                counted.add((recipes, training.data.name))
-                total += seconds[recipes]
-    hours = total / 3600
+            each[recipes, training.data.name] = seconds[recipes]
+    hours = sum(each.values()) / 3600
     length = f"{hours:.1f} hours" if hours < 48 else f"{hours / 24:,.0f} days"
     return f"Training from nothing will take about {length} on {lab.device}. It can be interrupted and resumed."
 

@@ -68,7 +68,8 @@ def restore(
 ) -> Restoration:
     """As `bayesian_sr`, with the other estimates too. Each video of a batch may have its own `reference`."""
     frames = grey(frames, {3: "(T, H, W)", 4: "(N, T, H, W)"})
-    scale, length = checked_scale(scale, frames), frames.shape[-3]
+    scale = checked_scale(scale, frames)
+    length = frames.shape[-3]
     references = np.asarray(length // 2 if reference is None else reference)
     if references.dtype.kind not in "iu" or not (-length <= references.min() <= references.max() < length):
         raise GlimpseError(f"the reference is {reference}, and must be the number of one of the {length} frames")
@@ -89,13 +90,16 @@ def estimate(
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """The image, flow, noise and blur of each video in (N, T, h, w)."""
     is_reference = torch.arange(frames.shape[1], device=frames.device) == reference[:, None]
-    moves, held_out = ~is_reference[..., None, None, None], _held_out(frames) & ~is_reference[..., None, None]
+    moves = ~is_reference[..., None, None, None]
+    held_out = _held_out(frames) & ~is_reference[..., None, None]
     sigma = estimate_blur(frames, scale) if known_sigma is None else frames.new_full([len(frames)], known_sigma)
-    image, kernels = _interpolated(frames[is_reference], scale, shift), gaussians(sigma)
+    image = _interpolated(frames[is_reference], scale, shift)
+    kernels = gaussians(sigma)
     motion = moves * flow.coarse_to_fine(frames, frames[is_reference])
     for remaining in reversed(range(ROUNDS)):
         points = flow.landing_points(motion, shift)
-        camera, visible = partial(film, kernels=kernels, points=points), flow.in_view(points).view_as(frames)
+        camera = partial(film, kernels=kernels, points=points)
+        visible = flow.in_view(points).view_as(frames)
         residual = frames - motion[:, :, 2] - camera(image).view_as(frames)
         theta = update_noise(residual, visible & held_out, is_reference)
         image = update_image(image, camera, residual, theta, fitted=visible & ~held_out if remaining else visible)
@@ -110,7 +114,8 @@ def film(image: Tensor, kernels: Tensor, points: Tensor) -> Tensor:
 
 def update_noise(residual: Tensor, unseen: Tensor, is_reference: Tensor) -> Tensor:
     """Each frame's θ: (N, T). It is judged on pixels that the image was not fitted to, since an image can fit noise."""
-    count, marked = residual[0, 0].numel(), unseen.sum(dim=(2, 3))
+    count = residual[0, 0].numel()
+    marked = unseen.sum(dim=(2, 3))
     errors = count * (unseen * residual.abs()).sum(dim=(2, 3)) / marked.clamp(min=1)
     theta = (ALPHA + count - 1) / (BETA + torch.where(marked > 0, errors, count))  # with no evidence, no trust
     return torch.where(is_reference, theta.amax(dim=1, keepdim=True).clamp(min=CLEAN), theta)

@@ -37,7 +37,9 @@ def psnr_against_rank1(points: pd.DataFrame) -> Figure:
         panels.flat, points.groupby(["gallery", "matcher"], sort=False), strict=True
     ):
         for point in mine.itertuples():
-            colour, marker, label = plots.colour(point.method), "os"[point.scale > 2], f"{point.method}, ×{point.scale}"
+            colour = plots.colour(point.method)
+            marker = "os"[point.scale > 2]
+            label = f"{point.method}, ×{point.scale}"
             axes.vlines(point.psnr, point.rank1.low, point.rank1.high, colour, alpha=0.5)
             axes.plot(point.psnr, point.rank1.value, marker, color=colour, label=label)
         rho = mine.psnr.rank().corr(mine.rank1.map(lambda rank1: rank1.value).rank())

@@ -55,7 +55,8 @@ def confirmed(picture: Pixels, box: Box) -> Box | None:
     """The box made exact, if a closer look finds a face there both as it is and mirrored. Few bricks pass that."""
     around = box.crop(picture, 1.5)
     zoom = 1.5 * CLOSE_UP / len(around)
-    close, found = _resized(around, zoom), []
+    close = _resized(around, zoom)
+    found = []
     for side in (1, -1):
         faces = _detect(np.ascontiguousarray(close[:, ::side]), round(0.7 * CLOSE_UP), round(1.3 * CLOSE_UP), 1.06, 6)
         if not faces:
@@ -85,7 +86,8 @@ def moving_parts(before: Pixels, after: Pixels) -> Iterator[tuple[slice, slice]]
 
 def follow(frames: Sequence[Pixels], reference: int, box: Box) -> tuple[Pixels, int]:
     """The face's crop from each frame in which it can be found again, and the reference's place among them."""
-    face, crops = box.crop(frames[reference]), {}
+    face = box.crop(frames[reference])
+    crops = {}
     for index, frame in enumerate(frames):
         around = box.crop(frame, 2)
         _, likeness, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(around, face, cv2.TM_CCOEFF_NORMED))

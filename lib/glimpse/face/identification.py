@@ -31,16 +31,21 @@ class ByFace:
     name, scant, is_calibrated = "face", 20, True
 
     def extract(self, recording: Path) -> tuple[list[Extract], list[str]]:
-        files, broken = files_of(recording), list[str]()
+        files = files_of(recording)
+        broken = list[str]()
         if is_video(files[0]):
             frames = read_frames(files[0], PIXELS)
             pictures: Iterator[Pixels] = (np.asarray(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)) for frame in frames)
-            count, rate = frame_count(files[0]), frame_rate(files[0])
+            count = frame_count(files[0])
+            rate = frame_rate(files[0])
         else:
-            pictures, count, rate = _readable(files, broken), len(files), USUAL_RATE
+            pictures = _readable(files, broken)
+            count = len(files)
+            rate = USUAL_RATE
         every = min(INTERVAL * rate, count / MOST_LOOKS if count > 0 else math.inf)  # a stream may not know its length
         looks = best_looks(pictures, every=max(int(every), 1))
-        faces, size = np.stack([self.restored(look) for look in looks]), looks[len(looks) // 2].crops.shape[1]
+        faces = np.stack([self.restored(look) for look in looks])
+        size = looks[len(looks) // 2].crops.shape[1]
         caption = f"{len(looks)} {'looks' if len(looks) > 1 else 'look'} at a face {size} pixels wide"
         return [Extract(faces, faces, caption, size)], broken
 

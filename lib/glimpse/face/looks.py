@@ -53,7 +53,8 @@ def best_looks(pictures: Iterable[Pixels], every: int) -> list[Look]:
 
 def _looks(windows: Iterable[tuple[Sequence[Pixels], int]]) -> Iterator[Look]:
     """In a film, a face that shows in one window and in neither of its neighbours is a trick of the light."""
-    tracked, waiting = list[Box](), list[Look]()
+    tracked = list[Box]()
+    waiting = list[Look]()
     for number, (frames, reference) in enumerate(windows):
         picture = frames[reference]
         if crop := _as_a_crop(picture):
@@ -61,7 +62,8 @@ def _looks(windows: Iterable[tuple[Sequence[Pixels], int]]) -> Iterator[Look]:
         else:
             faces = _faces(frames, picture, tracked, number)
             moving = [face for face in faces if has_moved(face, frames[0], frames[-1])]
-            faces, moves = moving or faces, bool(moving)
+            faces = moving or faces
+            moves = bool(moving)
         waiting = [*waiting, _look(frames, reference, faces, moves)] if faces else []
         if tracked or crop or len(frames) == 1:
             yield from waiting

@@ -31,7 +31,8 @@ def lbp_similarity(probes: Array, gallery: Array, device: Device = None) -> Arra
 def lbp_codes(faces: Tensor) -> Tensor:
     """For each inner pixel, a bit for each neighbour that is at least as bright: (N, H, W) -> (N, H − 2, W − 2)."""
     centre = faces[:, 1:-1, 1:-1]
-    codes, (height, width) = torch.zeros_like(centre, dtype=torch.uint8), centre.shape[1:]
+    codes = torch.zeros_like(centre, dtype=torch.uint8)
+    height, width = centre.shape[1:]
     for bit, (row, column) in enumerate(RING):
         codes.add_(faces[:, row : row + height, column : column + width] >= centre, alpha=1 << bit)
     return codes
@@ -39,7 +40,8 @@ def lbp_codes(faces: Tensor) -> Tensor:
 
 def lbp_histograms(faces: Tensor) -> Tensor:
     """In each of 4×4 regions, a count of each of the 58 patterns with one bright arc, and one of all others."""
-    codes, bins = lbp_codes(faces), len(UNIFORM) + 1
+    codes = lbp_codes(faces)
+    bins = len(UNIFORM) + 1
     bin_of_code, region = _lbp_tables(codes.shape[1:], faces.device)
     places = bin_of_code.take(codes.long()).add_(region, alpha=bins).flatten(1)
     return faces.new_zeros(len(faces), bins * LBP_GRID**2).scatter_add_(1, places, faces.new_ones(1).expand_as(places))

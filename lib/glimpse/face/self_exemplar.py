@@ -22,14 +22,17 @@ TRUST = 0.9  # over the growth so far, the share of a vote that is taken: late s
 def self_exemplar_sr(image: Array, scale: int, device: Device = None) -> Array:
     """A grey image (H, W), or several (N, H, W), from 0 to 1, made `scale` times larger."""
     image = grey(image, {2: "(H, W)", 3: "(N, H, W)"})
-    scale, images = checked_scale(scale, image), on_device(image.reshape(-1, *image.shape[-2:]), device)
+    scale = checked_scale(scale, image)
+    images = on_device(image.reshape(-1, *image.shape[-2:]), device)
     grown = torch.cat([grow(images[some], scale) for some in batches(images, images[0].numel() * scale**2)])
     return grown.clamp(0, 1).reshape(*image.shape[:-2], *grown.shape[1:]).cpu().numpy()
 
 
 def grow(inputs: Tensor, scale: int) -> Tensor:
     """Enlarge by about a quarter at a time: interpolate, borrow the missing detail, and agree with the input again."""
-    exemplars, images, matches = Exemplars(inputs), inputs, None
+    exemplars = Exemplars(inputs)
+    images = inputs
+    matches = None
     steps = round(math.log(scale, STEP))
     for step in range(steps):
         gain = scale ** ((step + 1) / steps)
@@ -38,7 +41,8 @@ def grow(inputs: Tensor, scale: int) -> Tensor:
         for _ in range(ITERATIONS[min(step, len(ITERATIONS) - 1)]):
             search.propagate()
             search.perturb()
-        images, matches = back_project(blurry + TRUST / gain * search.vote(), inputs), search.matches
+        images = back_project(blurry + TRUST / gain * search.vote(), inputs)
+        matches = search.matches
     return images
 
 

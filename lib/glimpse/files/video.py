@@ -32,7 +32,8 @@ def read_frames(path: Path, pixels: int, step: int = 1) -> Iterator[Pixels]:
         area = capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
         if area > MOST_PIXELS:
             raise GlimpseError(f"too large: over {MOST_PIXELS:,} pixels a frame")
-        scale, stretch = 1 / max(round(math.sqrt(area / pixels)), 1), _pixel_shape(capture)
+        scale = 1 / max(round(math.sqrt(area / pixels)), 1)
+        stretch = _pixel_shape(capture)
         index = -1
         for index, _ in enumerate(progress(iter(capture.grab, False), path.name, max(count, 0))):
             if max(count, index + 1) > MOST_FRAMES:

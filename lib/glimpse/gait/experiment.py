@@ -84,24 +84,15 @@ def train(
     elif dataset is None:
         raise GlimpseError("train needs a dataset to train on")
     elif isinstance(recipe, str):
-        training = named_training(lab, recipe, dataset)
+        if recipe not in (table := trainings(lab, dataset)):
+            raise GlimpseError(f"no training {recipe!r}; choose from {', '.join(table)}")
+        training = table[recipe]
     else:
         pretraining = start.training.data if isinstance(start, Trained) and recipe.rehearsed_subjects else None
         training = Training(recipe, dataset, rehearsed=pretraining)
-    training = Training(
-        replace(training.recipe, **changes),
-        training.data,
-        training.start if start is None else start,
-        rehearsed or training.rehearsed,
-    )
+    start = training.start if start is None else start
+    training = Training(replace(training.recipe, **changes), training.data, start, rehearsed or training.rehearsed)
     return (None if lab.retrain else standing_in(lab, training)) or _from_cache(lab, training)
-
-
-def named_training(lab: Workspace, name: str, dataset: Described) -> Training:
-    table = trainings(lab, dataset)
-    if name not in table:
-        raise GlimpseError(f"no training {name!r}; choose from {', '.join(table)}")
-    return table[name]
 
 
 def evaluate(

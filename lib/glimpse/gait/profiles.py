@@ -3,22 +3,15 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from glimpse.files.places import PROFILE_NAMES
 from glimpse.gait import losses, models
 from glimpse.gait.datasets.dataset import Described
 from glimpse.gait.datasets.synthetic import Population, crowd, large, small, treadmill
-from glimpse.gait.recipes import (
-    EmbeddingRecipe,
-    FineTuningRecipe,
-    ITCNetRecipe,
-    JointRecipe,
-    PhaseRecipe,
-    Recipe,
-    ReconstructionRecipe,
-)
-from glimpse.gait.recipes.itcnet import LINKS
+from glimpse.gait.recipes.embedding import EmbeddingRecipe, FineTuningRecipe
+from glimpse.gait.recipes.itcnet import LINKS, ITCNetRecipe
+from glimpse.gait.recipes.pagcrnet import JointRecipe, PhaseRecipe, ReconstructionRecipe
 from glimpse.gait.training import Training
 from glimpse.training.schedule import Schedule, one_cycle
 
@@ -103,8 +96,6 @@ def table(profile: str, data: Described, pretraining: Described | None = None) -
     size = sizes(profile)
     kind = "synthetic set" if data.is_synthetic else "real set"
     plan = _plan(profile, "large set" if data.is_large else "small set")
-    joint = plan.on(data)
-
     carried = _plan(profile, "crowd" if size["crowd, people"] else "large set")
     fine_tune = _fine_tuning(profile, carried.joint, size[f"fine-tuning steps, {kind}"])
     stripnet = EmbeddingRecipe(
@@ -121,7 +112,7 @@ def table(profile: str, data: Described, pretraining: Described | None = None) -
     return {
         "phase": Training(plan.phase, data),
         "reconstruction": plan.first_stage(data),
-        "joint": joint,
+        "joint": plan.on(data),
         "gaitset": Training(plan.gaitset, data),
         "itcnet": _itcnet(profile, data),
         "pa-gcrnet": carried.on(_or_crowd(data, size["crowd, people"])),
@@ -137,30 +128,32 @@ def table(profile: str, data: Described, pretraining: Described | None = None) -
 def ablations(profile: str, data: Described) -> dict[str, Training]:
     """Table 3's rows, and notebook 05's other models."""
     size = sizes(profile)
+    width = size["Table 3, width"]
     plan = _plan(profile, "Table 3")
-    joint, first = plan.joint, plan.reconstruction
+    joint, first = plan.joint, plan.first
+    loss = cast(losses.UnifiedLoss, joint.loss)
 
     def lasting(row: str) -> Schedule:
         return replace(joint.schedule, steps=size[f"Table 3, {row} steps"])
 
-    def varied(**recipes: Recipe) -> Training:
-        return plan._replace(**recipes).on(data)  # type: ignore[arg-type]
+    def varied(**recipes: Any) -> Training:
+        return plan._replace(**recipes).on(data)
 
     like_joint = replace(
         plan.gaitset, frames=1, loss=losses.triplet_loss, subjects=joint.subjects, samples=joint.samples
     )
-    direct = partial(models.DirectNet, channels=size["Table 3, width"], strip_features=plan.strip_features)
+    direct = partial(models.DirectNet, channels=width, strip_features=256 if profile == "paper" else 2 * width)
     return {
         "gaitset-30": Training(replace(plan.gaitset, frames=30), data),
         "gaitset-1": Training(replace(like_joint, schedule=lasting("one-frame GaitSet")), data),
         "separate": varied(joint=replace(joint, reconstructor_rate=0, schedule=lasting("separate"))),
-        "no-phase": varied(reconstruction=replace(first, phase="none")),
+        "no-phase": varied(first=replace(first, phase="none")),
         "proposed": varied(),
-        "true-phase": varied(reconstruction=replace(first, phase="true")),
+        "true-phase": varied(first=replace(first, phase="true")),
         "direct": Training(replace(like_joint, network=direct, schedule=lasting("direct")), data),
-        "second-seed": varied(reconstruction=replace(first, seed=1), joint=replace(joint, seed=1)),
-        "weak-triplets": varied(joint=replace(joint, loss=replace(plan.loss, w_trip=0.01))),
-        "strong-triplets": varied(joint=replace(joint, loss=replace(plan.loss, w_trip=100.0))),
+        "second-seed": varied(first=replace(first, seed=1), joint=replace(joint, seed=1)),
+        "weak-triplets": varied(joint=replace(joint, loss=replace(loss, w_trip=0.01))),
+        "strong-triplets": varied(joint=replace(joint, loss=replace(loss, w_trip=100.0))),
     }
 
 
@@ -176,15 +169,13 @@ class _Plan(NamedTuple):
     """The recipes of PA-GCRNet from nothing, and of the GaitSet that it is set against."""
 
     phase: PhaseRecipe
-    reconstruction: ReconstructionRecipe
+    first: ReconstructionRecipe
     joint: JointRecipe
     gaitset: EmbeddingRecipe
-    loss: losses.UnifiedLoss
-    strip_features: int
 
     def first_stage(self, data: Described) -> Training:
-        estimator = Training(self.phase, data) if self.reconstruction.phase == "estimated" else None
-        return Training(self.reconstruction, data, estimator)
+        estimator = Training(self.phase, data) if self.first.phase == "estimated" else None
+        return Training(self.first, data, estimator)
 
     def on(self, data: Described) -> Training:
         return Training(self.joint, data, self.first_stage(data))
@@ -192,85 +183,51 @@ class _Plan(NamedTuple):
 
 def _plan(profile: str, use: str) -> _Plan:
     size = {name.removeprefix(f"{use}, "): value for name, value in sizes(profile).items()}
+    width = size["width"]
+    strips: dict[str, Any] = {"channels": width // 2, "strip_features": 2 * width}
     if profile == "paper":
-        return _papers_plan(size, is_large=use != "small set")
-    return _contrastive_plan(size) if use == "crowd" else _faster_plan(size)
+        strips = {"channels": 32 if use == "small set" else 64, "strip_features": 256}
+    plan = _Plan(
+        PhaseRecipe(network=partial(models.PhaseEstimator, width=width if profile == "paper" else width // 2)),
+        ReconstructionRecipe(network=partial(models.PAGCR, width=width)),
+        JointRecipe(network=partial(models.PAGCRNet, **strips)),
+        EmbeddingRecipe(network=partial(models.GaitSet, **strips), loss=losses.strip_triplet_loss, subjects=8),
+    )
+    if profile == "paper":
+        return _as_in_the_paper(plan, size, is_large=use != "small set")
+    return _contrastive(_faster(plan, size)) if use == "crowd" else _faster(plan, size)
 
 
-def _papers_plan(size: dict[str, int], is_large: bool) -> _Plan:
-    slow_steps = 100_000 if is_large else 0
-    widths: dict[str, Any] = {"channels": 64 if is_large else 32, "strip_features": 256}
-    phase = PhaseRecipe(network=partial(models.PhaseEstimator, width=size["width"]))
+def _as_in_the_paper(plan: _Plan, size: dict[str, int], is_large: bool) -> _Plan:
+    second_stage = Schedule(size["second-stage steps"], 1e-4, slow_steps=100_000 if is_large else 0)
     return _Plan(
-        replace(phase, schedule=replace(phase.schedule, steps=size["phase steps"])),
-        ReconstructionRecipe(
-            network=partial(models.PAGCR, width=size["width"]),
-            schedule=Schedule(size["first-stage steps"], 1e-4 if is_large else 1e-5),
-        ),
-        JointRecipe(
-            network=partial(models.PAGCRNet, **widths),
-            schedule=Schedule(size["second-stage steps"], 1e-4, slow_steps=slow_steps),
-        ),
-        EmbeddingRecipe(
-            network=partial(models.GaitSet, **widths),
-            loss=losses.strip_triplet_loss,
-            schedule=Schedule(size["GaitSet steps"], 1e-4, slow_steps=slow_steps),
-            subjects=8,
-            samples=16,
-            frames=30,
-        ),
-        losses.UnifiedLoss(),
-        widths["strip_features"],
+        replace(plan.phase, schedule=replace(plan.phase.schedule, steps=size["phase steps"])),
+        replace(plan.first, schedule=Schedule(size["first-stage steps"], 1e-4 if is_large else 1e-5)),
+        replace(plan.joint, schedule=second_stage),
+        replace(plan.gaitset, schedule=replace(second_stage, steps=size["GaitSet steps"]), samples=16, frames=30),
     )
 
 
-def _faster_plan(size: dict[str, int]) -> _Plan:
+def _faster(plan: _Plan, size: dict[str, int]) -> _Plan:
     """Ours, for narrow models on a processor."""
-    widths: dict[str, Any] = {"channels": size["width"] // 2, "strip_features": 2 * size["width"]}
+    batch: dict[str, Any] = {"subjects": 32, "samples": 2}
+    first = replace(plan.first, frame_step=5, encoder_rate=0.05)
     loss = losses.UnifiedLoss(w_sim=5e-8, w_recon=1e-4)
+    joint = replace(plan.joint, loss=loss, frame_step=12, reconstructor_rate=0.5)
     return _Plan(
-        PhaseRecipe(
-            network=partial(models.PhaseEstimator, width=size["width"] // 2),
-            schedule=one_cycle(size["phase steps"], 4e-3),
-            subjects=32,
-            samples=2,
-        ),
-        ReconstructionRecipe(
-            network=partial(models.PAGCR, width=size["width"]),
-            schedule=one_cycle(size["first-stage steps"], 1e-2),
-            subjects=32,
-            samples=2,
-            frame_step=5,
-            encoder_rate=0.05,
-        ),
-        JointRecipe(
-            network=partial(models.PAGCRNet, **widths),
-            loss=loss,
-            schedule=one_cycle(size["second-stage steps"], 3e-3),
-            subjects=32,
-            samples=2,
-            frame_step=12,
-            reconstructor_rate=0.5,
-        ),
-        EmbeddingRecipe(
-            network=partial(models.GaitSet, **widths),
-            loss=losses.strip_triplet_loss,
-            schedule=one_cycle(size.get("GaitSet steps", 1), 4e-3),
-            subjects=8,
-            frames=8,
-        ),
-        loss,
-        widths["strip_features"],
+        replace(plan.phase, schedule=one_cycle(size["phase steps"], 4e-3), **batch),
+        replace(first, schedule=one_cycle(size["first-stage steps"], 1e-2), **batch),
+        replace(joint, schedule=one_cycle(size["second-stage steps"], 3e-3), **batch),
+        replace(plan.gaitset, schedule=one_cycle(size.get("GaitSet steps", 1), 4e-3), frames=8),
     )
 
 
-def _contrastive_plan(size: dict[str, int]) -> _Plan:
+def _contrastive(plan: _Plan) -> _Plan:
     """The paper's network, with contrastive losses for Eqs. 6 and 10, so that both stages tell people apart."""
-    plan = _faster_plan(size)
     loss = losses.UnifiedLoss(1, 2e-3, similarity=losses.contrastive_loss, triplet=losses.strip_contrastive_loss)
-    schedule = one_cycle(size["first-stage steps"], 6e-3)
+    schedule = replace(plan.first.schedule, rate=6e-3)
     return plan._replace(
-        reconstruction=replace(plan.reconstruction, loss=loss, schedule=schedule, frame_step=12, encoder_rate=0.5),
+        first=replace(plan.first, loss=loss, schedule=schedule, frame_step=12, encoder_rate=0.5),
         joint=replace(plan.joint, loss=replace(loss, w_sim=0.5, w_recon=1e-3), reconstructor_rate=0.3),
     )
 

@@ -95,7 +95,8 @@ def _read(path: Path, recordings: Sequence[Path], method: Method) -> Reading:
         try:
             found, remarks = method.extract(recording)
         except GlimpseError as error:
-            found, remarks = [], [str(error)]
+            found = []
+            remarks = [str(error)]
         source = "" if recording == path else f"{recording.relative_to(path).as_posix()}: "
         extracts += [replace(extract, caption=source + extract.caption) for extract in found]
         notes += [f"{recording}: {remark}" for remark in remarks]

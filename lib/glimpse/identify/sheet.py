@@ -29,7 +29,8 @@ def contact_sheet(people: Mapping[str, Reading], probes: Mapping[str, Reading]) 
         lines.append((f"and {len(readings) - MOST_READINGS} more", "black", []))
 
     heights = [LINE + (CELL + GAP) * bool(pictures) for _, _, pictures in lines]
-    sheet, top = Image.new("RGB", (COLUMNS * (CELL + GAP) + GAP, sum(heights) + GAP), "white"), GAP
+    sheet = Image.new("RGB", (COLUMNS * (CELL + GAP) + GAP, sum(heights) + GAP), "white")
+    top = GAP
     fonts = Path(matplotlib.get_data_path(), "fonts", "ttf")
     plain, bold = (ImageFont.truetype(fonts / f"DejaVuSans{kind}.ttf", 12) for kind in ("", "-Bold"))
     for (text, colour, pictures), height in zip(lines, heights, strict=True):

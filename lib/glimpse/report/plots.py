@@ -162,7 +162,8 @@ def picture_rows(axes: Axes, rows: Mapping[str, Array], columns: list[str] | Non
 
 
 def pictures(rows: Mapping[str, Array], columns: list[str] | None = None, width: float = 10) -> Figure:
-    first, longest = next(iter(rows.values())), max(map(len, rows.values()))
+    first = next(iter(rows.values()))
+    longest = max(map(len, rows.values()))
     height = (width - 1.5) * len(rows) * first.shape[1] / (longest * first.shape[2])
     figure, axes = plt.subplots(figsize=(width, height + 0.7))
     picture_rows(axes, rows, columns)

@@ -135,7 +135,8 @@ class Results:
     def rows(self, table: str | None = None) -> pd.DataFrame:
         """One table's rows, or all. A further column, `people`, says whom the run of each row measured."""
         with self.lock:
-            rows, runs = read_results(self.folder), read_runs(self.folder)
+            rows = read_results(self.folder)
+            runs = read_runs(self.folder)
         rows = rows if table is None else rows[rows.table == table]
         notes = (runs.get(row.run, {}).get("data", {}).get(row.dataset, {}) for row in rows.itertuples())
         return rows.assign(people=[note.get("description", UNRECORDED) for note in notes])

@@ -21,7 +21,8 @@ def explore(draw: Callable[[Any], Figure], label: str, values: Iterable[Any], st
 
     @cache
     def picture(value: object) -> bytes:
-        figure, buffer = draw(value), io.BytesIO()
+        figure = draw(value)
+        buffer = io.BytesIO()
         plots.sign(figure, f"{label}: {value} · {source}")
         figure.savefig(buffer, format="png", dpi=100)
         plt.close(figure)

@@ -36,7 +36,8 @@ class _Cut:
 def dress(body: Body, rng: np.random.Generator) -> Figure:
     model = body_model()
     normals = model.normals(body.vertices)
-    cut, height = _random_cut(body, normals, rng), body.vertices[:, 2]
+    cut = _random_cut(body, normals, rng)
+    height = body.vertices[:, 2]
     points = body.vertices + normals * np.maximum(_cloth(body, normals, cut, rng), -0.003)[:, None]
     points += normals * _hair(body, normals, cut, rng)[:, None]
     hanging = cut.top * model.share("pelvis", "waist", "chest")
@@ -53,7 +54,9 @@ def dress(body: Body, rng: np.random.Generator) -> Figure:
 
 
 def _random_cut(body: Body, normals: Array, rng: np.random.Generator) -> _Cut:
-    share, joints, (_, sideways, height) = body_model().share, body.joints, body.vertices.T
+    share = body_model().share
+    joints = body.joints
+    _, sideways, height = body.vertices.T
     hem = joints["pelvis"][2] + (rng.normal(-0.05, 0.05) if rng.random() < 0.88 else rng.uniform(-0.45, -0.12))
     # The standing pose holds the hands out sideways.
     cuff = joints["left forearm"][1] - 0.05 if rng.random() < 0.25 else joints["left hand"][1]
@@ -70,9 +73,15 @@ def _random_cut(body: Body, normals: Array, rng: np.random.Generator) -> _Cut:
 
 def _cloth(body: Body, normals: Array, cut: _Cut, rng: np.random.Generator) -> Array:
     """How thick it is at each vertex."""
-    share, joints, points, uniform = body_model().share, body.joints, body.vertices, rng.uniform
-    height, front, back = points[:, 2], normals[:, 0].clip(0), (-normals[:, 0]).clip(0)
-    trunk, coat = share("pelvis", "waist", "chest"), uniform(0.005, 0.025) * (rng.random() < 0.3)
+    share = body_model().share
+    joints = body.joints
+    points = body.vertices
+    uniform = rng.uniform
+    height = points[:, 2]
+    front = normals[:, 0].clip(0)
+    back = (-normals[:, 0]).clip(0)
+    trunk = share("pelvis", "waist", "chest")
+    coat = uniform(0.005, 0.025) * (rng.random() < 0.3)
     seat = (trunk + share("thigh")) * np.clip((joints["pelvis"][2] + 0.1 - height) / 0.15, 0, 1)
     cloth: Array = (
         cut.top * (uniform(0, 0.015) + coat)
@@ -101,7 +110,8 @@ def _hair(body: Body, normals: Array, cut: _Cut, rng: np.random.Generator) -> Ar
 
 def _hands_relaxed(points: Array, body: Body, normals: Array, rng: np.random.Generator) -> Array:
     """The body model spreads its fingers, and a walker lets them curl."""
-    points, length = points.copy(), rng.uniform(0.65, 1)
+    points = points.copy()
+    length = rng.uniform(0.65, 1)
     for side, outward in (("left", 1), ("right", -1)):
         wrist = body.joints[f"{side} hand"]
         axis = (wrist - body.joints[f"{side} forearm"]) / np.linalg.norm(wrist - body.joints[f"{side} forearm"])
@@ -114,7 +124,8 @@ def _hands_relaxed(points: Array, body: Body, normals: Array, rng: np.random.Gen
 
 def _shod(points: Array, body: Body, rng: np.random.Generator) -> Array:
     forward, _, up = (body.vertices - body.joints["left foot"]).T
-    toes, sole = np.clip(forward / 0.18, 0, 1), np.clip(-up / 0.06, 0, 1)
+    toes = np.clip(forward / 0.18, 0, 1)
+    sole = np.clip(-up / 0.06, 0, 1)
     heel = rng.uniform(0, 0.04) * (rng.random() < 0.3) * (toes < 0.3)
     change = np.column_stack([toes * rng.uniform(-0.027, 0.013), 0 * toes, -sole * (rng.uniform(0, 0.015) + heel)])
     shod: Array = points + body_model().share("foot")[:, None] * change
@@ -135,7 +146,9 @@ def _drapes(points: Array, body: Body, cut: _Cut, rng: np.random.Generator) -> l
 
 
 def _tones(body: Body, cut: _Cut, rng: np.random.Generator) -> Array:
-    share, height, hip = body_model().share, body.vertices[:, 2], body.joints["pelvis"][2]
+    share = body_model().share
+    height = body.vertices[:, 2]
+    hip = body.joints["pelvis"][2]
     trousers, shoes, top, stripe, hair = np.where(rng.random(5) < 0.65, rng.uniform(0, 0.3, 5), rng.uniform(0.3, 1, 5))
     striped = cut.top * (np.abs(height - hip - rng.uniform(0, 0.5)) < rng.uniform(0.03, 0.1)) * (rng.random() < 0.2)
     layers = [  # the first that covers a vertex shows

@@ -37,20 +37,26 @@ def random_head(rng: np.random.Generator) -> Head:
         return np.asarray(np.exp(-(((abs(U) - u) / width) ** 2) - ((V - v - bend) / height) ** 2))
 
     depth, half_width, chin = _skull(rng)
-    eye, nose, nose_width = about(3.1, 0.2), about(3.9, 0.35), about(1.6, 0.18)
-    mouth, mouth_width, lips = nose + about(2.4, 0.25), about(2.3, 0.25), about(0.5, 0.1)
+    eye = about(3.1, 0.2)
+    nose = about(3.9, 0.35)
+    nose_width = about(1.6, 0.18)
+    mouth = nose + about(2.4, 0.25)
+    mouth_width = about(2.3, 0.25)
+    lips = about(0.5, 0.1)
     smile = about(0, 0.03) * U**2
     depth += about(1.3, 0.3) * spot(0, nose - 0.9, 0.9, 1.1) + about(0.8, 0.25) * spot(0, nose / 3, 0.7, 2.0)
     depth += 0.6 * spot(0.7 * nose_width, nose - 0.4, 0.6, 0.6) - about(0.8, 0.2) * spot(eye - 0.3, -0.1, 1.8, 1.1)
     depth += about(0.4, 0.25) * spot(eye + 1, 2.8, 1.8, 1.6) + 0.4 * spot(0, mouth, mouth_width, 0.9)
 
-    skin, hair = rng.uniform(0.42, 0.78), 0.05 + 0.4 * rng.random() ** 3
+    skin = rng.uniform(0.42, 0.78)
+    hair = 0.05 + 0.4 * rng.random() ** 3
     albedo = skin * (1 + 0.035 * _mottle(rng, 14) + 0.02 * _mottle(rng, 40))
 
     def paint(where: Array, tone: Array | float) -> None:
         albedo[:] += where.clip(0, 1) * (tone - albedo)
 
-    opening, slant = about(0.42, 0.07), about(0, 0.08) * (abs(U) - eye)
+    opening = about(0.42, 0.07)
+    slant = about(0, 0.08) * (abs(U) - eye)
     paint(0.5 * spot(eye - 0.2, 0, 1.9, 1.0), 0.55 * skin)
     paint(1.8 * spot(eye, 0, 1.1, opening, slant), 0.6)
     paint(2.5 * spot(eye, 0, 0.5, opening + 0.1), rng.uniform(0.05, 0.2))
@@ -72,7 +78,8 @@ def random_head(rng: np.random.Generator) -> Head:
     neck = expit((0.72 * half_width - abs(U)) / 0.15) * (V > 0)
     paint(1 - face, 0.5 * skin)
     hairline = -about(5.8, 1.3) + about(0.07, 0.02) * (U - about(0, 1.2)) ** 2 + 0.4 * _mottle(rng, 12)
-    length, volume = rng.choice([0.5, 12], p=[0.7, 0.3]), about(1.3, 0.4)
+    length = rng.choice([0.5, 12], p=[0.7, 0.3])
+    volume = about(1.3, 0.4)
     mane = expit((1 - np.hypot(U / (half_width + volume), V.clip(max=0) / 12)) / 0.02) * expit((length - V) / 0.8)
     sides = expit((abs(U) - half_width + about(0.7, 0.3)) / 0.25)
     strands = hair * (1 + 0.25 * cv2.resize(rng.normal(size=(8, 60)), (MAP, MAP)))
@@ -102,7 +109,8 @@ def approach(head: Head, frames: int, size: int, rng: np.random.Generator, light
     shaded = head.albedo * (0.4 + 0.7 * facing.clip(0) / np.linalg.norm(lamp)) * (1 + 0.05 * _mottle(rng, 6))
     layers = np.dstack([shaded, head.cover]).astype(np.float32)
     wall = (rng.uniform(0.28, 0.36) + 0.025 * _mottle(rng, 5))[:size, :size]
-    exposure, expression = 1 + drift(0.1, 0.03), [0.09 * _mottle(rng, 9).astype(np.float32) for _ in "uv"]
+    exposure = 1 + drift(0.1, 0.03)
+    expression = [0.09 * _mottle(rng, 9).astype(np.float32) for _ in "uv"]
     down, across = (np.mgrid[:size, :size].astype(np.float32) + 0.5) / size - 0.5
 
     crops = np.empty((frames, size, size), np.uint8)

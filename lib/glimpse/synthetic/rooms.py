@@ -59,7 +59,8 @@ class Room:
         """The wall, in a window round someone who is `position` metres along the path."""
         (rows, columns), cells = shape, ADULT / self.stature / CELL  # a pixel
         corner = WALL[1] / 2 - position / CELL - cells * columns / 2, WALL[0] - cells * rows
-        move, flags = np.column_stack([cells * np.eye(2), corner]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        move = np.column_stack([cells * np.eye(2), corner])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(self.wall, move, (columns, rows), flags=flags, borderMode=cv2.BORDER_REFLECT)
 
 
@@ -83,7 +84,8 @@ def _random_wall(rng: np.random.Generator) -> Array:
     """Pale, with doors and pictures on it, above a floor."""
     wall = np.full(WALL, rng.uniform(0.55, 0.95), np.float32)
     for _ in range(rng.poisson(9)):
-        centre, half = rng.uniform((0, 10), WALL[::-1]), np.exp(rng.uniform(0.5, 3.3, 2))
+        centre = rng.uniform((0, 10), WALL[::-1])
+        half = np.exp(rng.uniform(0.5, 3.3, 2))
         cv2.rectangle(wall, (centre - half).astype(int), (centre + half).astype(int), rng.uniform(0.2, 1), -1)  # type: ignore[call-overload]
     wall[rng.integers(42, 58) :] = rng.uniform(0.45, 0.9)
     return wall

@@ -30,7 +30,8 @@ def to_and_fro(walks: Iterable[Walk]) -> Pixels:
 
 def filmed(masks: Pixels, seed: int = 0, drift: float = 0.0) -> Iterator[Pixels]:
     """BGR frames with a textured wall, shadows and noise. The camera pans by `drift` pixels a frame."""
-    rng, (rows, columns) = np.random.default_rng(seed), masks.shape[1:]
+    rng = np.random.default_rng(seed)
+    rows, columns = masks.shape[1:]
     wall = 160 + _mottle(rng, (rows, columns), 40, 14) + _mottle(rng, (rows, columns), 6, 9)
     cloth = rng.uniform(30, 110, 3).astype(np.float32) + _mottle(rng, (rows, columns), 30, 8)
     grain = rng.normal(0, NOISE, (2 * rows, columns, 3)).astype(np.float32)
@@ -47,12 +48,15 @@ def filmed(masks: Pixels, seed: int = 0, drift: float = 0.0) -> Iterator[Pixels]
 
 def at_the_door(head: Head, seed: int, size: int, frames: int = 30) -> Iterator[Pixels]:
     """BGR frames of a face that is `size` pixels wide, on its way across a doorway."""
-    rng, (rows, columns) = np.random.default_rng(seed), FINE * np.array(DOOR)
+    rng = np.random.default_rng(seed)
+    rows, columns = FINE * np.array(DOOR)
     faces, _ = approach(head, frames, min(FINE * size, MAP), rng, np.array([rng.uniform(-0.3, 0.3), -0.6, 1]))
     wall = (80 + _mottle(rng, (rows, columns), 30 * FINE, 8)).mean(axis=2)
-    start, step = rng.uniform(0.15, 0.3, 2) * [columns, rows], FINE * rng.uniform([0.6, 0], [1.4, 0.4])
+    start = rng.uniform(0.15, 0.3, 2) * [columns, rows]
+    step = FINE * rng.uniform([0.6, 0], [1.4, 0.4])
     for time, face in enumerate(faces):
-        (x, y), picture = (start + time * step).astype(int), wall.copy()
+        x, y = (start + time * step).astype(int)
+        picture = wall.copy()
         picture[y : y + FINE * size, x : x + FINE * size] = cv2.resize(face, (FINE * size, FINE * size))
         seen = cv2.resize(picture, DOOR[::-1], interpolation=cv2.INTER_AREA) + rng.normal(0, 1.5, DOOR)
         yield np.dstack([seen.clip(0, 255).astype(np.uint8)] * 3)

@@ -70,7 +70,8 @@ def train_step(bench: Bench) -> Work:
     people = bench.walkers()
     torch.manual_seed(0)
     task = recipe.task(placed(training.untrained(), bench.device), people, None)
-    trainer, numbers = Trainer(task, recipe.schedule, recipe.seed), itertools.count()
+    trainer = Trainer(task, recipe.schedule, recipe.seed)
+    numbers = itertools.count()
 
     def work() -> Array:
         trainer.step(next(numbers))
@@ -93,7 +94,8 @@ def gallery(bench: Bench) -> Work:
 
 def scoring(bench: Bench, people: int = 5154) -> Work:
     """CMC to rank 100 and EER. Ours also finds their intervals."""
-    genuine, subjects = np.eye(people, dtype=bool), np.arange(people).astype(str)
+    genuine = np.eye(people, dtype=bool)
+    subjects = np.arange(people).astype(str)
     distances = 10 + np.random.default_rng(0).standard_normal((people, people), np.float32) - np.float32(3) * genuine
 
     def ours() -> Array:
@@ -109,7 +111,8 @@ def scoring(bench: Bench, people: int = 5154) -> Work:
 
 
 def cycles(bench: Bench) -> Work:
-    people, standard = bench.walkers(), reference_cycle()
+    people = bench.walkers()
+    standard = reference_cycle()
     return lambda: np.stack([walk.cycle for walk in labelled(people, standard) if walk.cycle is not None])
 
 
@@ -130,7 +133,8 @@ def correlation(bench: Bench) -> Work:
     probes, gallery = np.split(bench.videos(40, 64)[:, 0], 2)
 
     def with_opencv() -> Array:
-        padded, corners = np.pad(gallery, ((0, 0), (2, 2), (2, 2)), "edge"), list(np.ndindex(5, 5))
+        padded = np.pad(gallery, ((0, 0), (2, 2), (2, 2)), "edge")
+        corners = list(np.ndindex(5, 5))
         scores = np.zeros((len(probes), len(gallery)))
         for (p, probe), (g, other), (y, x) in itertools.product(enumerate(probes), enumerate(padded), corners):
             block, window = probe[8 * y :, 8 * x :][:8, :8], other[8 * y :, 8 * x :][:12, :12]

@@ -44,7 +44,8 @@ class Timing:
 def bench(as_json: bool, only: Sequence[str] | None, profile: str, device: str | None) -> None:
     if unknown := [name for name in only or () if name not in JOBS]:
         raise GlimpseError(f"no job {unknown[0]!r}; choose from {', '.join(JOBS)}")
-    chosen, timings = choose_device(device), []
+    chosen = choose_device(device)
+    timings = []
     if not as_json:
         precision = str(half_precision(chosen) or "float32").removeprefix("torch.")
         print(f"{describe_device(chosen)}; training in {precision}; profile {profile}")
@@ -106,7 +107,8 @@ def _result(name: str, setting: Bench) -> Array:
 def _seconds(name: str, setting: Bench) -> float:
     job = _ready(name, setting)
     time.sleep(0.05)  # the other process's threads spin for a moment after their work
-    start, calls = time.perf_counter(), 0
+    start = time.perf_counter()
+    calls = 0
     while time.perf_counter() - start < LEAST_SECONDS:
         job()
         calls += 1

@@ -21,7 +21,8 @@ class Renderer(mistune.HTMLRenderer):
 
     def __init__(self, pages: Container[str] = (), trusted: bool = False) -> None:
         super().__init__(escape=not trusted)
-        self.pages, self.headings = pages, list[tuple[int, str, str]]()
+        self.pages = pages
+        self.headings = list[tuple[int, str, str]]()
         self.markdown = mistune.create_markdown(renderer=self, plugins=["table", "math"])
 
     def html(self, text: str) -> str:

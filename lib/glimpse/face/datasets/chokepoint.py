@@ -82,7 +82,8 @@ def write_portal(folder: Path, portal: Portal) -> None:
     tracks: dict[tuple[str, str], Track] = {}
     skipped: list[tuple[str, str]] = []
     for (clip, subject), files in sorted(portal.faces.items()):
-        faces, sequence = {}, clip.partition(".")[0]
+        faces = {}
+        sequence = clip.partition(".")[0]
         for number, file in sorted(files.items()):
             try:
                 faces[number] = shrink(read_grey(file.path)[None], SIZE)[0]
@@ -90,7 +91,8 @@ def write_portal(folder: Path, portal: Portal) -> None:
                 skipped.append((file.name, str(error)))
         if not faces:
             continue
-        times, labelled = list(faces), [number for number in faces if (int(subject), number) in eyes[clip]]
+        times = list(faces)
+        labelled = [number for number in faces if (int(subject), number) in eyes[clip]]
         if not labelled:
             skipped.append((f"{clip}/{subject}", "no eye positions"))
             continue

@@ -23,7 +23,8 @@ class Heads:
 
     def tracks(self, subject: int) -> list[Track]:
         rng = np.random.default_rng([self.seed, subject])
-        head, tracks = random_head(rng), []
+        head = random_head(rng)
+        tracks = []
         for sequence in range(self.sequences):
             crops, eyes = approach(head, FRAMES, 2 * SIZE, rng, np.array(LAMPS[sequence % len(LAMPS)]))
             _, reference = choose_reference(np.arange(FRAMES), eyes)

@@ -32,7 +32,8 @@ def estimate_blur(frames: Tensor, scale: int) -> Tensor:
     )
     weights = (down[:, None].hypot(across) > LOWEST) / (MISFIT + 2 * math.prod(bins) / (height * width))
 
-    sigmas, slopes = torch.linspace(0.15, 0.8, 66).to(frames), torch.linspace(1.5, 3.9, 25).to(frames)
+    sigmas = torch.linspace(0.15, 0.8, 66).to(frames)
+    slopes = torch.linspace(1.5, 3.9, 25).to(frames)
     folds = torch.arange(-2, 3).to(frames)[:, None]
     squares = ((down + folds) ** 2)[:, None, :, None] + ((across + folds) ** 2)[None, :, None, :] + 1e-9
     blurred = torch.exp(-4 * math.pi**2 * sigmas[:, None] ** 2 * squares.flatten()).view(-1, *squares.shape)

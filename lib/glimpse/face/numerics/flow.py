@@ -33,14 +33,16 @@ def in_view(points: Tensor) -> Tensor:
 
 def refine(motion: Tensor, frames: Tensor, image: Tensor, shift: float = 0.0, softening: float = 1.0) -> Tensor:
     """One Gauss-Newton step towards image(x + flow) + brightness = frame. The image (N, H, W) may be finer."""
-    points, zoom = landing_points(motion, shift), image.shape[-1] / frames.shape[-1]
+    points = landing_points(motion, shift)
+    zoom = image.shape[-1] / frames.shape[-1]
     padded = functional.pad(image, (1, 1, 1, 1), "replicate")
     slopes = padded[:, 1:-1, 2:] - padded[:, 1:-1, :-2], padded[:, 2:, 1:-1] - padded[:, :-2, 1:-1]
     columns = [zoom / 2 * sample(slope, points).view_as(frames) for slope in slopes]
     jacobian = torch.stack([*columns, torch.ones_like(frames)], dim=2).flatten(0, 1)
     mismatch = frames - sample(image, points, "bicubic").view_as(frames) - motion[:, :, 2]
     weights = in_view(points).view_as(frames) * l1_weights(mismatch**2, MISMATCH_EPSILON)
-    weighted, current = weights.flatten(0, 1)[:, None] * jacobian, motion.flatten(0, 1)
+    weighted = weights.flatten(0, 1)[:, None] * jacobian
+    current = motion.flatten(0, 1)
     smooth, diagonal = gradient_prior(current, softening * motion.new_tensor(STIFFNESS).view(3, 1, 1), MOTION_EPSILON)
     damping = 1e-3 * diagonal  # holds still what the picture says nothing about
 

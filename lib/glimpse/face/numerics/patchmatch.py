@@ -60,7 +60,8 @@ class Exemplars:
         """(5, ...) -> (6, ...): the centre's x from the atlas's middle and its change across and down; then y's."""
         x, y, level, rotation, shear = matches
         nearest = level.round()
-        zoom, index = STEP ** (level - nearest), nearest.long()
+        zoom = STEP ** (level - nearest)
+        index = nearest.long()
         cos, sin = zoom * rotation.cos(), zoom * rotation.sin()
         x = self.lefts.take(index) + x * self.widths.take(index) - self.middle[0]
         y = y * self.heights.take(index) - self.middle[1]
@@ -120,7 +121,8 @@ class PatchMatch:
         for axis, column in ((-1, 1), (-2, 2)):
             for distance in (jump, -jump):
                 candidates = self.matches.roll(distance, axis)
-                affines, level = source.affines(candidates), candidates[2].round().long()
+                affines = source.affines(candidates)
+                level = candidates[2].round().long()
                 candidates[0] += distance * affines[column] / source.widths.take(level)
                 candidates[1] += distance * affines[3 + column] / source.heights.take(level)
                 self.consider(candidates)

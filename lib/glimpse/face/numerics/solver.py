@@ -15,14 +15,17 @@ def conjugate_gradients(apply: Operator, target: Tensor, steps: int, diagonal: T
     def dot(a: Tensor, b: Tensor) -> Tensor:
         return (a * b).sum(dim=tuple(range(1, a.ndim)), keepdim=True) + 1e-20
 
-    x, residual, direction = torch.zeros_like(target), target.clone(), target / diagonal
+    x = torch.zeros_like(target)
+    residual = target.clone()
+    direction = target / diagonal
     size = dot(residual, direction)
     for _ in range(steps):
         applied = apply(direction)
         length = size / dot(direction, applied)
         x.addcmul_(length, direction)
         scaled = residual.addcmul_(length, applied, value=-1) / diagonal
-        previous, size = size, dot(residual, scaled)
+        previous = size
+        size = dot(residual, scaled)
         direction = scaled.addcmul_(size / previous, direction)
     return x
 
@@ -38,10 +41,13 @@ def gradient_prior(current: Tensor, weight: Tensor | float, epsilon: float) -> t
         current.diff(dim=-2) ** 2, (0, 0, 0, 1)
     )
     weights = weight * l1_weights(squares, epsilon)
-    across, down = weights[..., :-1].contiguous(), weights[..., :-1, :].contiguous()
+    across = weights[..., :-1].contiguous()
+    down = weights[..., :-1, :].contiguous()
 
     def apply(x: Tensor) -> Tensor:
-        result, sideways, upright = torch.zeros_like(x), x.diff(dim=-1).mul_(across), x.diff(dim=-2).mul_(down)
+        result = torch.zeros_like(x)
+        sideways = x.diff(dim=-1).mul_(across)
+        upright = x.diff(dim=-2).mul_(down)
         result[..., 1:] += sideways
         result[..., :-1] -= sideways
         result[..., 1:, :] += upright

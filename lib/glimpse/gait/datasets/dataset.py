@@ -71,7 +71,8 @@ class Dataset(Described):
         return slice(start, start + int(self.walks.length[walk]))
 
     def prepared(self, walk: int) -> PreparedWalk:
-        row, rows = self.walks.loc[walk], self.rows(walk)
+        row = self.walks.loc[walk]
+        rows = self.rows(walk)
         bare = PreparedWalk(row.subject, row.walk, row.role, row.fps, np.array(self.frames[rows]), self.times[rows])
         if np.isnan(row.period):
             return bare
@@ -80,7 +81,10 @@ class Dataset(Described):
 
 def write_dataset(folder: Path, walks: Iterable[PreparedWalk], skipped: Sequence[tuple[str, str]] = ()) -> None:
     """Store walks as they arrive, so that a dataset never has to fit in memory."""
-    table, times, phases, report = [], [], [], list(skipped)
+    table = []
+    times = []
+    phases = []
+    report = list(skipped)
     with (folder / "frames.u8").open("wb") as frames, (folder / "cycles.u8").open("wb") as cycles:
         for index, walk in enumerate(walks):
             frames.write(walk.frames.tobytes())

@@ -43,7 +43,8 @@ def standard_cycle(dataset: Dataset) -> Pixels:
 
     So phase 0 means the same in every dataset, which a model that moves between datasets needs.
     """
-    reference, candidates = reference_cycle(), []
+    reference = reference_cycle()
+    candidates = []
     train = dataset.walks.index[dataset.walks.role == "train"]
     for index in train[:: max(len(train) // STANDARD_CANDIDATES, 1)]:
         walk = dataset.prepared(index)

@@ -68,7 +68,8 @@ class Lookalikes(Population):
     shared: Literal["body", "gait"] = "body"
 
     def person(self, rng: np.random.Generator) -> Person:
-        own, first = random_person(rng), random_person(self.generator(0))
+        own = random_person(rng)
+        first = random_person(self.generator(0))
         return Person(first.body, own.gait) if self.shared == "body" else Person(own.body, first.gait)
 
 

@@ -23,7 +23,8 @@ def cycle_distances(probes: Array, gallery: Array) -> Array:
     The products at every shift are a cross-correlation in time, which a Fourier transform makes one product.
     """
     a, b = (torch.from_numpy(side).flatten(2).float() for side in (probes, gallery))
-    frames, centre = a.shape[1], b.mean(dim=(0, 1))
+    frames = a.shape[1]
+    centre = b.mean(dim=(0, 1))
     a, b = a - centre, b - centre
     angles = 2 * torch.pi * torch.outer(torch.arange(frames // 2 + 1), torch.arange(frames)) / frames
     first, second = (torch.complex(angles.cos() @ side, -angles.sin() @ side).transpose(0, 1) for side in (a, b))

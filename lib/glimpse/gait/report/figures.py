@@ -18,7 +18,8 @@ def scenarios(model: PAGCR, dataset: Dataset) -> Figure:
     (gallery, probe), (other, _) = example_pairs(dataset, 2)
     singles = np.concatenate([frames_at(dataset, gallery, DOUBLE_SUPPORT), frames_at(dataset, probe, SINGLE_SUPPORT)])
     inputs = np.concatenate([frames_at(dataset, walk, SINGLE_SUPPORT) for walk in (gallery, other)])
-    real, made = dataset.cycles[[gallery, other], :13] / 255, model.reconstruct(inputs)[:, :13]
+    real = dataset.cycles[[gallery, other], :13] / 255
+    made = model.reconstruct(inputs)[:, :13]
 
     def beside(cycle: Array, image: Pixels) -> Array:
         return np.concatenate([cycle, np.ones_like(cycle[:1]), image[None] / 255])[BODY]
@@ -40,7 +41,8 @@ def overview(model: PAGCR, dataset: Dataset) -> Figure:
     (genuine, probe), (imposter, _) = example_pairs(dataset, 2)
     walks = {"probe": (probe, SINGLE_SUPPORT), "genuine": (genuine, DOUBLE_SUPPORT), "imposter": (imposter, 0.8)}
     inputs = np.concatenate([frames_at(dataset, *walk) for walk in walks.values()])
-    inputs, cycles = inputs[BODY], model.reconstruct(inputs)[:, :13:3][BODY]
+    cycles = model.reconstruct(inputs)[:, :13:3][BODY]
+    inputs = inputs[BODY]
     figure, (whole, inside) = plt.subplots(2, figsize=(10, 6), height_ratios=[37, 29])
     diagrams.canvas(whole, 120, 37, "(a) PA-GCRNet: three streams share their weights")
     diagrams.canvas(inside, 120, 29, "(b) PA-GCR")
@@ -72,7 +74,8 @@ def reconstructions(model: PAGCR, dataset: Dataset) -> Figure:
     """Fig. 3: one person's probe and gallery cycles, from inputs that are a quarter of a cycle apart."""
     ((gallery, probe),) = example_pairs(dataset)
     inputs = np.concatenate([frames_at(dataset, probe, SINGLE_SUPPORT), frames_at(dataset, gallery, DOUBLE_SUPPORT)])
-    true, made = dataset.cycles[[probe, gallery]] / 255, model.reconstruct(inputs)
+    true = dataset.cycles[[probe, gallery]] / 255
+    made = model.reconstruct(inputs)
     errors = np.square(made - true).mean(axis=(1, 2, 3))
     true_apart, made_apart = (np.square(pair[0] - pair[1]).mean() for pair in (true, made))
     rows = {

@@ -50,7 +50,8 @@ def differences(settings: dict[str, object], recorded: dict[str, object]) -> lis
     """Which of our functions a recipe names is left to its behaviour to tell, so that they can be renamed."""
     found: dict[str, str] = {}
     for name in sorted(settings | recorded):
-        now, then = settings.get(name, "absent"), recorded.get(name, "as it was shipped")
+        now = settings.get(name, "absent")
+        then = recorded.get(name, "as it was shipped")
         are_ours = str(now).startswith(LIBRARY) and str(then).startswith(LIBRARY)
         is_part_of_another = any(name.startswith(f"{whole}.") for whole in found)
         if now != then and not are_ours and not is_part_of_another:

@@ -56,8 +56,10 @@ def find_crossings(frames: Iterable[Frame], skipped: Skipped) -> Iterator[Crossi
         if run and (time - run[-1][1] > LONGEST_GAP or len(run) == LONGEST_RUN):
             yield from _between_turns(Crossing(*map(np.array, zip(*run, strict=True))))
             run = []
-        rows, width = np.flatnonzero(body.any(axis=1)), mask.shape[1]
-        height, touches = rows[-1] + 1 - rows[0], rows[0] < 2 or rows[-1] >= len(mask) - 2
+        rows = np.flatnonzero(body.any(axis=1))
+        width = mask.shape[1]
+        height = rows[-1] + 1 - rows[0]
+        touches = rows[0] < 2 or rows[-1] >= len(mask) - 2
         place = centre_of_gravity(body) / width - 0.5, height / width
         run.append((name, time, normalise(body), *place, touches, _has_company(mask, height)))
     if run:
@@ -71,7 +73,9 @@ def _between_turns(run: Crossing) -> Iterator[Crossing]:
 
 def turns(places: Array, reach: float) -> list[int]:
     """Where a path turns back, with at least `reach` of travel both before and after."""
-    found, way, furthest = list[int](), 0, {-1: 0, 1: 0}
+    found = list[int]()
+    way = 0
+    furthest = {-1: 0, 1: 0}
     for index, place in enumerate(places):
         for side in (-1, 1):
             if side * (place - places[furthest[side]]) > 0:

@@ -18,9 +18,11 @@ STIFFNESS = 0.06  # weight of the squared differences between neighbouring contr
 
 def fit_lattices(earlier: Tensor, later: Tensor) -> Tensor:
     """The control points' (x, y) displacements, in image widths: two of (N, H, W) -> (N, 2, LATTICE, LATTICE)."""
-    count, points = len(earlier), LATTICE**2
+    count = len(earlier)
+    points = LATTICE**2
     pairs = functional.adaptive_avg_pool2d(torch.stack([earlier, later]), FIT_SIZE)
-    basis, stiffness = _basis(FIT_SIZE), _stiffness()
+    basis = _basis(FIT_SIZE)
+    stiffness = _stiffness()
     products = (basis[:, :, None] * basis[:, None, :]).flatten(1)  # (FIT_SIZE, LATTICE²)
 
     lattices = torch.zeros(count, 2, LATTICE, LATTICE)  # in pixels at FIT_SIZE
@@ -28,7 +30,8 @@ def fit_lattices(earlier: Tensor, later: Tensor) -> Tensor:
         blur = _blur_matrix(sigma)
         half = basis @ lattices @ basis.T / (2 * FIT_SIZE)
         blurred = blur @ pairs @ blur.T
-        first, second = _sample(blurred[0], -half), _sample(blurred[1], half)
+        first = _sample(blurred[0], -half)
+        second = _sample(blurred[1], half)
         slopes = torch.stack(torch.gradient((first + second) / 2, dim=(2, 1)), dim=1)  # (N, 2, size, size)
         gradient = (basis.T @ (slopes * (second - first)[:, None]) @ basis).flatten(1)
         # JᵀJ without J: the basis is separable, so each sum over pixels is two small products.
@@ -51,7 +54,8 @@ def in_between(earlier: Tensor, later: Tensor, lattices: Tensor, fractions: Tens
 @cache
 def _stiffness() -> Tensor:
     """The smoothness term, as a quadratic form in a lattice's displacements."""
-    differences, identity = torch.eye(LATTICE).diff(dim=0), torch.eye(LATTICE)
+    differences = torch.eye(LATTICE).diff(dim=0)
+    identity = torch.eye(LATTICE)
     along = differences.T @ differences
     one_axis = STIFFNESS * (torch.kron(along, identity) + torch.kron(identity, along) + 0.01 * torch.eye(LATTICE**2))
     both: Tensor = torch.block_diag(one_axis, one_axis)

@@ -60,7 +60,8 @@ def _causes(crossing: Crossing, rate: float, filmed: bool) -> Array:
 
 def fault(crossing: Crossing, rate: float, filmed: bool) -> str:
     """Why someone cannot be recognised by this crossing, if there is a reason."""
-    bulk, head = np.median(_bulk(crossing)), crossing.frames[:, : SIZE // 8].mean() / 255
+    bulk = np.median(_bulk(crossing))
+    head = crossing.frames[:, : SIZE // 8].mean() / 255
     across, near, far = _path(crossing)
     has_a_step = len(crossing) >= STEP * rate
     strideless = has_a_step and np.quantile(_strides(crossing), 0.9) < LEAST_STRIDE
@@ -123,8 +124,10 @@ def _is_ragged(crossing: Crossing) -> Array:
     """A lost head, a joined shadow or a doorpost in the way shows as a height or a bulk that is off the trend."""
     if len(crossing) < 3:
         return np.zeros(len(crossing), bool)
-    some, bulks = crossing[:: len(crossing) // 60 + 1], _bulk(crossing)
-    distances, (first, second) = 1 / some.heights, np.triu_indices(len(some), 1)
+    some = crossing[:: len(crossing) // 60 + 1]
+    bulks = _bulk(crossing)
+    distances = 1 / some.heights
+    first, second = np.triu_indices(len(some), 1)
     slope = np.median((distances[second] - distances[first]) / (some.times[second] - some.times[first]))  # Theil–Sen
     off_trend = abs(crossing.heights * (np.median(distances - slope * some.times) + slope * crossing.times) - 1)
     return np.asarray((off_trend > 0.1) | (abs(bulks / np.median(bulks) - 1) > 0.3))

@@ -61,9 +61,11 @@ def _cut(change: Array, threshold: Array, darker: Array) -> Pixels:
     """In a box round one walker, the labelling that best fits the changes while keeping its outline short."""
     rows, columns = change.shape
     threshold = np.maximum(threshold, BLUR_SHARE * cv2.dilate(change, np.ones((3, 3))))
-    legs, feet = change[rows * 11 // 20 : rows * 15 // 20].max(axis=1), np.s_[rows * 15 // 20 :]
+    legs = change[rows * 11 // 20 : rows * 15 // 20].max(axis=1)
+    feet = np.s_[rows * 15 // 20 :]
     threshold[feet] = np.maximum(threshold[feet], darker[feet] * SHADOW_SHARE * np.median(legs))
-    ratio, scale = change / threshold, min(CUT_ROWS / rows, 1)
+    ratio = change / threshold
+    scale = min(CUT_ROWS / rows, 1)
     size = max(round(scale * columns), 1), round(scale * rows)
     evidence = cv2.resize(np.minimum(ratio - 1, 3), size, interpolation=cv2.INTER_AREA)
     near = cv2.dilate((cv2.blur(evidence, (3, 3)) > 0).astype(np.uint8), np.ones((5, 5)))
@@ -75,14 +77,16 @@ def _cut(change: Array, threshold: Array, darker: Array) -> Pixels:
 
 def _whole_trunk(person: Array) -> Array:
     """From the side a trunk runs from head to hips, with no holes or deep notches, even if its shirt is the wall's."""
-    rows, closed = len(person), person.astype(np.uint8)
+    rows = len(person)
+    closed = person.astype(np.uint8)
     parts = [(top, person[top : top + rows // 8]) for top in (rows // 20, rows // 2)]
     if all(part.any() for _, part in parts):
         head, hips = ((round(np.median(np.nonzero(part)[1])), top + rows // 16) for top, part in parts)
         cv2.line(closed, head, hips, (1,), max(rows // 16, 1))
     closed = np.asarray(cv2.morphologyEx(closed, cv2.MORPH_CLOSE, np.ones((rows // 10 | 1, rows // 30 | 1))))
     outlines, _ = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    whole, trunk = person.astype(np.float32), np.s_[rows // 5 : rows // 2]  # from below the chin
+    whole = person.astype(np.float32)
+    trunk = np.s_[rows // 5 : rows // 2]  # from below the chin
     whole[trunk] = cv2.drawContours(closed, outlines, -1, (1,), cv2.FILLED)[trunk]
     return whole
 

@@ -20,7 +20,9 @@ def with_poses(frames: Iterable[Pixels]) -> Iterator[tuple[Pixels, Array]]:
 
     Frames are compared with a key frame, not each with the last, so that small errors do not add up.
     """
-    key, key_pose, pose = None, np.eye(3), np.eye(3)
+    key = None
+    key_pose = np.eye(3)
+    pose = np.eye(3)
     for frame in frames:
         scale = DIAGONAL / np.hypot(*frame.shape[:2])
         grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
@@ -45,7 +47,8 @@ def _motion(before: Pixels, after: Pixels) -> Array | None:
     points = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
     after = np.asarray(cv2.add(after, float(np.median(before.astype(np.int16) - after))))
     moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, points, points.copy(), winSize=(15, 15), maxLevel=2)
-    points, moved = points[found.ravel() > 0], moved[found.ravel() > 0]
+    points = points[found.ravel() > 0]
+    moved = moved[found.ravel() > 0]
     if len(points) < LEAST_AGREEING * GRID**2:
         return None
     motion, agreeing = cv2.estimateAffinePartial2D(points, moved, ransacReprojThreshold=TOLERANCE)

@@ -25,7 +25,8 @@ MOVING = "the camera moves; it must stay still while the walker crosses the pict
 
 def masks(frames: Iterable[Pixels], rate: float) -> Iterator[Callable[[], Pixels]]:
     """For each frame, a function that gives its mask, or raises `GlimpseError` if the camera was moving."""
-    posed, length = with_poses(frames), min(max(round(SPELL * rate), BACKGROUND_FRAMES), MOST_HELD)
+    posed = with_poses(frames)
+    length = min(max(round(SPELL * rate), BACKGROUND_FRAMES), MOST_HELD)
     held: list[tuple[Pixels, Array]] = []
     while fresh := list(islice(posed, length)):
         held = (held + fresh)[-length:]  # a short last spell borrows from the one before
@@ -40,7 +41,8 @@ def masks(frames: Iterable[Pixels], rate: float) -> Iterator[Callable[[], Pixels
 
 def _small_motions(poses: Array, shape: tuple[int, ...], rate: float) -> dict[int, Array]:
     """From the camera's usual pose to each frame that is near it. There are none if it pans or swings about."""
-    diagonal, lag = np.hypot(shape[0], shape[1]), min(round(rate), len(poses) // 2)
+    diagonal = np.hypot(shape[0], shape[1])
+    lag = min(round(rate), len(poses) // 2)
     moves = [displacement(move, shape) for move in poses[lag:] @ np.linalg.inv(poses[: len(poses) - lag])]
     if np.median(moves) > MOST_SPEED * diagonal * lag / rate:
         return {}

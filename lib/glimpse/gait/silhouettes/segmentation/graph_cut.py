@@ -22,9 +22,12 @@ def graph_cut(evidence: Array, down: Array, across: Array) -> Array:
     weights = np.zeros(evidence.shape)
     for own, _, weight in neighbours:
         weights[own] += weight
-    free, person = abs(evidence) < weights, evidence > 0
-    node, votes = np.cumsum(free).reshape(free.shape) - 1, np.where(free, 0, np.where(person, 1, -1))
-    pull, links = evidence.astype(float), []
+    free = abs(evidence) < weights
+    person = evidence > 0
+    node = np.cumsum(free).reshape(free.shape) - 1
+    votes = np.where(free, 0, np.where(person, 1, -1))
+    pull = evidence.astype(float)
+    links = []
     for own, other, weight in neighbours:
         pull[own] += weight * votes[other]
         both = free[own] & free[other]
