@@ -6,13 +6,17 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 import torch
 
 from glimpse.cache.fingerprint import fingerprint
 from glimpse.errors import TrainingError
 from glimpse.files.weights import load_tensors
-from glimpse.gait.experiment import train
+from glimpse.gait import FineTuningRecipe, train
+from glimpse.gait.datasets.dataset import Dataset
+from glimpse.gait.models import StripNet
 from glimpse.lab import Lab
 from glimpse.training.loop import Task, fit, spread
 from glimpse.training.schedule import Schedule
@@ -146,3 +150,16 @@ def test_schedules():
     assert [paper.rate_at(step) for step in (0, 149_999, 150_000)] == pytest.approx([1e-4, 1e-4, 1e-5])
     cycle = Schedule(1000, 1, one_cycle=True)
     assert [cycle.rate_at(step) for step in (0, 50, 100, 550, 999)] == pytest.approx([0, 0.5, 1, 0.5, 0], abs=0.01)
+
+
+def test_a_fine_tunings_checkpoint_stored_in_format_1_resumes_as_it_did_then(tmp_path):
+    frames = np.uint8(255) * (np.random.default_rng(0).random((16, 8, 8)) < 0.5).repeat(8, axis=1).repeat(8, axis=2)
+    walks = pd.DataFrame({"subject": range(4), "start": range(0, 16, 4)}).assign(role="train", period=25.0, length=4)
+    cycles = np.zeros((4, 25, 64, 64), np.uint8)
+    blocks = Dataset("blocks", walks, frames, np.arange(16), np.zeros(16, np.float32), cycles, pd.DataFrame())
+    settings = {"subjects": 4, "rehearsed_subjects": 0, "whitening_samples": 64, "mixed_precision": False}
+    recipe = FineTuningRecipe(schedule=Schedule(6, 1e-2), **settings)
+    task = recipe.task(recipe.build(StripNet(2, 2)), blocks, None)  # only the checkpoint has the right weights
+    checkpoint = Path(shutil.copy(STORED / "fine-tuning-checkpoint.safetensors", tmp_path))  # of three steps
+    as_it_was = ["name", "walks", "frames", "times", "phases", "cycles", "skipped", "origin"]
+    assert fit(task, recipe.schedule, 0, checkpoint, "test").loss.tolist() == pytest.approx(as_it_was, rel=1e-3)

@@ -93,13 +93,20 @@ def test_a_window_is_contiguous_and_holds_the_reference(seed):
         assert window[place] == times[run][reference]
 
 
+class Choosy(SimpleHTTPRequestHandler):
+    """Like Zenodo at times, it refuses a library's default name for itself."""
+
+    def send_head(self):
+        return self.send_error(403) if "python" in self.headers["User-Agent"].lower() else super().send_head()
+
+
 @pytest.fixture
 def publisher(tmp_path, data, monkeypatch):
     """A local server that holds the two archives."""
     files = tmp_path / "served/files"
     for name, folder in (("P1E", "faces"), ("groundtruth", "groundtruth")):
         shutil.make_archive(files / name, "xztar", data / folder)
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=files.parent)) as server:
+    with HTTPServer(("127.0.0.1", 0), partial(Choosy, directory=files.parent)) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(download, "RECORD", f"http://127.0.0.1:{server.server_port}")

@@ -109,6 +109,17 @@ def test_ones_own_model_is_used(identify):
     assert mine["distance"] != shipped["distance"]
 
 
+@pytest.mark.parametrize("value", [float("nan"), float("inf"), 0])
+def test_damaged_weights_give_an_error_and_no_answer(identify, value):
+    model = gait.load_pretrained()
+    for weights in model.norm.parameters():
+        weights.data.fill_(value)
+    gait.save_model(model, "mine.safetensors")
+    status, printed, messages = identify("probe", "--json", "--threshold", 9, "--weights", "mine.safetensors")
+    assert (status, "NaN" in printed) == (1, False)
+    assert "damaged" in messages
+
+
 def test_a_bad_probe_or_person_is_reported_and_stops_no_other(identify, tmp_path):
     (tmp_path / "gallery/Nobody").mkdir()
     (tmp_path / "gallery/Zoë/notes.mp4").write_text("not a video")
