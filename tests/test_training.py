@@ -161,5 +161,5 @@ def test_a_fine_tunings_checkpoint_stored_in_format_1_resumes_as_it_did_then(tmp
     recipe = FineTuningRecipe(schedule=Schedule(6, 1e-2), **settings)
     task = recipe.task(recipe.build(StripNet(2, 2)), blocks, None)  # only the checkpoint has the right weights
     checkpoint = Path(shutil.copy(STORED / "fine-tuning-checkpoint.safetensors", tmp_path))  # of three steps
-    as_it_was = ["name", "walks", "frames", "times", "phases", "cycles", "skipped", "origin"]
+    as_it_was = [6.85493, 6.12547, 10.97295, 3.28918, 1.40113, 6.51245]
     assert fit(task, recipe.schedule, 0, checkpoint, "test").loss.tolist() == pytest.approx(as_it_was, rel=1e-3)

@@ -65,6 +65,8 @@ def load_model(
             model = _wrapped(unwrapped(model), tensors)
     fill(model, tensors, path)
     model = placed(model, device).eval()
+    if not np.isfinite(description.get("outputs", 0)).all():
+        raise GlimpseError(f"{path}: its weights are damaged: they give features that are not numbers")
     if "outputs" in description and differs(sketch_of_outputs(model), description["outputs"], TOLERANCE):
         raise GlimpseError(f"{path}: was saved from a network that computes something else than this {name}")
     return model
