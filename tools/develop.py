@@ -19,15 +19,12 @@ from glimpse.metrics import mean_over_subjects
 from glimpse.workspace import Workspace
 
 
-def scores(lab: Workspace, trial: Trial, folds: list[Dataset], other_camera: Dataset) -> dict[str, pd.Series]:
+def scores(lab: Workspace, trial: Trial, unseen: dict[str, Dataset], folds: list[Dataset]) -> dict[str, pd.Series]:
     """Each subject's rank-1, in each column of the table."""
     start = gait.train(lab, trial.pretraining)
     tuned = (gait.train(lab, trial.tuning, fold, start, trial.rehearsed).model for fold in folds)
-    frames = {
-        "CASIA-A": measured(start.model, other_camera),
-        "CASIA-B": pd.concat(measured(start.model, fold) for fold in folds),
-        "CASIA-B, fine-tuned": pd.concat(map(measured, tuned, folds)),
-    }
+    frames = {column: measured(start.model, dataset) for column, dataset in unseen.items()}
+    frames["CASIA-B's halves, tuned"] = pd.concat(map(measured, tuned, folds))
     return {column: rows.groupby("subject").rank1.mean() for column, rows in frames.items()}
 
 
@@ -53,13 +50,13 @@ def main() -> None:
         parser.error("--halvings must be 1 or more")
     try:
         lab = Workspace(data=options.data, runs=options.runs, device=options.device)
-        people, other_camera = casia_b(lab), casia_a(lab)
+        unseen = {"CASIA-A": casia_a(lab), "CASIA-B": casia_b(lab)}
     except GlimpseError as error:
         parser.exit(1, f"{error}\n")
-    folds = [fold for seed in range(options.halvings) for fold in halves(people, seed)]
+    folds = [fold for seed in range(options.halvings) for fold in halves(unseen["CASIA-B"], seed)]
     first: dict[str, pd.Series] = {}
     for name in options.trials or TRIALS:
-        mine = scores(lab, TRIALS[name], folds, other_camera)
+        mine = scores(lab, TRIALS[name], unseen, folds)
         if not first:
             first = mine
             print(f"| Trial | {' | '.join(mine)} |\n|{' --- |' * (1 + len(mine))}")

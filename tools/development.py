@@ -27,15 +27,17 @@ CASIA_A = re.compile(r"/(?P<subject>[a-z]+)/(?P<walk>00_[1-4])/[^/]+\.png$")
 
 
 def casia_b(lab: Workspace) -> Dataset:
+    """Everyone in it is a probe, until `halves` says otherwise."""
     for source in find_sources(lab.places.data, lab.stages):
         if source.name == "casia-b":
             allowed = [it for it in source.recordings if it.role == "train" and it.subject != BROKEN]
-            return gait.load(lab, Source("casia-b-development", allowed))
+            dataset = gait.load(lab, Source("casia-b-development", allowed))
+            return replace(dataset, walks=dataset.walks.assign(role="probe"))
     raise GlimpseError(f"{lab.places.data}: holds no CASIA-B")
 
 
 def casia_a(lab: Workspace) -> Dataset:
-    """Its four walks from the side. No one in it is ever trained on."""
+    """Its four walks from the side."""
     files = find_files(lab.places.data, CASIA_A, lab.stages)
     walks = groupby(files, lambda file: CASIA_A.search(file.name).groups())
     recordings = [Recording(subject, walk, "probe", 25, list(frames)) for (subject, walk), frames in walks]
