@@ -40,7 +40,10 @@ class Recipe:
             raise GlimpseError("a loss's own parameters would not be trained; make them part of the network")
 
     def __repr__(self) -> str:
-        return type(self).__name__ + "".join(f"\n  {name:28}{value}" for name, value in as_data(self).items())
+        """Every setting, but for the network's defaults, some of which `build` replaces."""
+        given = {f"network.{name}" for name in getattr(self.network, "keywords", {})}
+        shown = {name: it for name, it in as_data(self).items() if name in given or not name.startswith("network.")}
+        return type(self).__name__ + "".join(f"\n  {name:28}{value}" for name, value in shown.items())
 
     @property
     def label(self) -> str:
