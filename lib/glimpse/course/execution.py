@@ -26,7 +26,7 @@ def execute(notebook: Path | NotebookNode, executed: Path, parameters: Mapping[s
         logging.getLogger(name).setLevel(logging.CRITICAL)
     with tempfile.TemporaryDirectory() as kernels:
         Path(kernels, "python3").mkdir()
-        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        command = [sys.executable, "-Xfrozen_modules=off", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         spec: dict[str, object] = {"argv": command, "display_name": "Python 3", "language": "python"}
         spec["metadata"] = {"supported_encryption": "curve"}  # outputs may show real people, and travel by a local port
         Path(kernels, "python3", "kernel.json").write_text(json.dumps(spec))

@@ -36,7 +36,8 @@ def graph_cut(evidence: Array, down: Array, across: Array) -> Array:
     source, sink = len(nodes), len(nodes) + 1
     links += [(np.full_like(nodes, source), nodes, pull.clip(0)), (nodes, np.full_like(nodes, sink), (-pull).clip(0))]
     tails, heads, capacities = (np.concatenate(parts) for parts in zip(*links, strict=True))
-    graph = sparse.csr_array((np.rint(RESOLUTION * capacities).astype(np.int32), (tails, heads)), (sink + 1, sink + 1))
+    ends = tails.astype(np.int32), heads.astype(np.int32)  # an older SciPy's maximum flow takes no other type
+    graph = sparse.csr_array((np.rint(RESOLUTION * capacities).astype(np.int32), ends), (sink + 1, sink + 1))
     unsaturated = graph - csgraph.maximum_flow(graph, source, sink).flow > 0
     reached = np.zeros(sink + 1, bool)
     reached[csgraph.breadth_first_order(unsaturated, source, return_predecessors=False)] = True
