@@ -26,7 +26,7 @@ def many(lab):
 
 @pytest.fixture(scope="module")
 def estimator(lab, many):
-    return gait.train(lab, "phase", many, schedule=one_cycle(300, 4e-3), subjects=16)
+    return gait.train(lab, "phase", many, schedule=one_cycle(500, 4e-3), subjects=16)
 
 
 def test_the_phase_estimator_learns(many, estimator):

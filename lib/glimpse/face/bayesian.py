@@ -58,6 +58,7 @@ def bayesian_sr(
     return restore(frames, scale, reference, blur_sigma, offset, device).image
 
 
+@torch.inference_mode(False)  # in which an older PyTorch's adjoint would be zero
 def restore(
     frames: Array,
     scale: int,

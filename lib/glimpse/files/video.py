@@ -17,6 +17,7 @@ from glimpse.runtime.progress import progress
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".avi", ".mkv", ".m4v", ".webm", ".mts", ".mpg", ".wmv", ".3gp")
 MOST_FRAMES = 100_000
+ONLY_ERRORS = 2  # OpenCV's level of logging
 USUAL_RATE = 25.0  # frames a second, of a recording that does not say
 
 
@@ -71,7 +72,7 @@ def write_video(path: Path, frames: Iterator[Pixels] | Pixels, rate: float = USU
 
 def _open(path: Path) -> cv2.VideoCapture:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # quiet, or it prints its own account of a broken file
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+    getattr(cv2.utils, "logging", cv2).setLogLevel(ONLY_ERRORS)  # OpenCV 4.13 moved it
     return cv2.VideoCapture(_name(path), cv2.CAP_FFMPEG)
 
 

@@ -4,6 +4,7 @@ Moving, renaming or rewording code leaves them as they are. Each part is tried a
 change can be named, and so that rounding has no chance to grow from step to step.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -50,8 +51,9 @@ def changes(measured: Mapping[str, Sequence[float]], recorded: Mapping[str, Sequ
         part = name.partition(" @")[0]
         if differs(measured.get(name, ()), recorded.get(name, ()), ROUGHER.get(part, TOLERANCE)):
             changed.append(part)
-    if "the batches" in changed or "the network" in changed:  # all that follows them has changed too
-        changed = [part for part in changed if "loss" not in part and part != "the gradients"]
+    for cause in ("the batches", "the network"):
+        if cause in changed:  # then all that follows from it has changed too
+            changed = [cause, *(part for part in changed if not re.search("loss|gradients|network", part))]
     return [f"a change in {part}" for part in dict.fromkeys(changed)]
 
 
@@ -70,15 +72,13 @@ def _steps(training: Training) -> Behaviour:
     task = recipe.task(model, people, None)
     batch = training.recipe.batches(people, None)(np.random.default_rng(0), frames=2, cycle=slice(1))
     first_weights = [weights.detach().square().mean().sqrt() for weights in model.parameters()]
-    _set_weights(model, 1.0)
     found = {
         "the first weights": _rounded(first_weights),
-        "the network": sketch_of_outputs(model),
         "the batches": sketch(np.concatenate([batch.silhouettes, batch.cycles], axis=1)),
         "the schedule": [recipe.schedule.rate_at(recipe.schedule.steps * n // 20) for n in range(20)],
         "the optimiser": _optimiser(task),
     }
-    for gain in (1.0, 0.5):
+    for gain in (0.5, 1.0):
         _set_weights(model, gain)
         terms = task.step(np.random.default_rng(0))
         terms["loss"].backward()
@@ -87,6 +87,7 @@ def _steps(training: Training) -> Behaviour:
         for name in sorted(terms.keys() - {"spread", "scatter"}):
             part = "the loss" if name == "loss" else f"the {name} loss"
             found[f"{part} @{gain}"] = _rounded([terms[name].detach()])
+    found["the network"] = sketch_of_outputs(model)
     return {name: _rounded(numbers) for name, numbers in found.items()}
 
 
@@ -115,6 +116,9 @@ def _set_weights(model: nn.Module, gain: float) -> None:
         values = values * (6 / weights[0].numel()) ** 0.5 if weights.ndim > 1 else 0.5 + values / 2
         weights.data = gain * values if weights.requires_grad else values  # in a frozen part the signal would die away
         weights.grad = None
+    for layer in model.modules():
+        if isinstance(layer, nn.BatchNorm2d):
+            layer.momentum = 1.0  # so that after one step its statistics suit these weights
 
 
 def _stick_figures(roommates: int) -> Dataset:
