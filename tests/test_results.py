@@ -103,7 +103,9 @@ def test_markdown_shows_a_name_as_it_is():
     assert markdown(["a"], [["<b>|[x](y)"]]).splitlines()[2] == r"| \<b>\|[x\](y) |"
 
 
-@pytest.mark.parametrize("locale", [{}, {b",": b";", b".0": b",0", b"14.1": b"14,1"}, {b",": b"\t"}])
+@pytest.mark.parametrize(
+    "locale", [{}, {b",": b";", b".0": b",0", b"14.1": b"14,1"}, {b",": b"\t"}, {b",": b", ", b"method": b"Method "}]
+)
 def test_results_saved_by_a_spreadsheet_read_the_same(lab, locale):
     lab.results.record([row("casia-b", 5)])
     path, before = lab.places.out / "results.csv", read_results(lab.places.out)

@@ -34,11 +34,14 @@ def read_csv(path: Path, columns: Sequence[str]) -> pd.DataFrame:
     if not path.exists():
         return pd.DataFrame(columns=columns, dtype=str)
     try:
-        table = pd.read_csv(path, sep=None, engine="python", dtype=str, keep_default_na=False, encoding="utf-8-sig")
+        as_text = {"dtype": str, "keep_default_na": False, "encoding": "utf-8-sig"}
+        table = pd.read_csv(path, sep=None, engine="python", skipinitialspace=True, **as_text)
     except UnicodeError:
         raise GlimpseError(f"{path}: is not in UTF-8; save it as CSV UTF-8, or move it away") from None
     except (ValueError, csv.Error):
         table = pd.DataFrame()
+    spelling = {name.lower(): name for name in columns}
+    table = table.rename(columns=lambda name: spelling.get(name.strip().lower(), name))
     if not set(columns) <= set(table) or not isinstance(table.index, pd.RangeIndex):
         expected = f"expected a first line of {','.join(columns)}, and as many cells in every line"
         raise GlimpseError(f"{path}: {expected}; mend it, or move it away")

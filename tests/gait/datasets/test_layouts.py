@@ -113,6 +113,7 @@ def test_ou_mvlps_protocol(ou_mvlp, stages):
         '"2","1"\n"","3"',
         "OU-MVLP's subjects\n\nTraining subject ID, Testing subject ID\n2, 1\n, 3",
         "Testing, Training\n1,2\n3,",
+        "Version,1\nTraining,Testing,Remarks\n2,1,checked\n,3,",
     ],
 )
 def test_an_id_list_sets_the_split(ou_mvlp, stages, text):

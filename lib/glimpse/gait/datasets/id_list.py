@@ -15,7 +15,7 @@ def read_id_list(file: File) -> tuple[set[int], set[int]]:
         raise GlimpseError(f"{file.name}: is not in UTF-8; save it as CSV UTF-8")
     table = csv.reader(io.StringIO(re.sub("[;\t]", ",", text)), skipinitialspace=True)
     rows = [[cell.strip() for cell in row] for row in table if any(map(str.strip, row))]
-    first = next((n for n, row in enumerate(rows) if all(cell.isdecimal() for cell in row if cell)), len(rows))
+    first = next((n for n, row in enumerate(rows) if _is_of_ids(row)), len(rows))
     header = rows[first - 1] if first else []
     if stray := [row for row in rows[:first] if row[0].isdecimal()]:
         raise GlimpseError(f"{file.name}: an ID is not a whole number ({', '.join(stray[0])})")
@@ -25,6 +25,11 @@ def read_id_list(file: File) -> tuple[set[int], set[int]]:
     if train & test:
         raise GlimpseError(f"{file.name}: subject {min(train & test)} is listed for both training and testing")
     return train, test
+
+
+def _is_of_ids(row: list[str]) -> bool:
+    """A line of title has one number at most, beside some words. A further column may hold remarks."""
+    return sum(map(str.isdecimal, row)) >= min(sum(map(bool, row)), 2)
 
 
 def _columns(file: File, header: list[str]) -> tuple[int, int]:
