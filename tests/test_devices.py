@@ -17,6 +17,7 @@ from glimpse.gait.models import GaitSet
 from glimpse.runtime import devices
 from glimpse.runtime.devices import choose_device, half_precision
 from glimpse.runtime.tuning import SWITCH
+from glimpse.training import one_cycle
 from glimpse.training.loop import Trainer
 
 TRAININGS = ["phase", "reconstruction", "joint", "gaitset", "direct", "itcnet", "stripnet"]
@@ -143,5 +144,6 @@ def test_no_step_of_the_papers_loss_overflows_in_float16(smoke, monkeypatch):
 @pytest.mark.parametrize("channels", [2, 4, 6, 12])
 def test_a_narrow_network_trains(lab, people, channels):
     """Laid out channels-last, it would corrupt the heap."""
-    trained = gait.train(lab, "stripnet", people, network=partial(gait.models.StripNet, channels, 4))
-    assert trained.history.loss.iloc[-1] < trained.history.loss.iloc[0]
+    network = partial(gait.models.StripNet, channels, 4)
+    losses = gait.train(lab, "stripnet", people, network=network, schedule=one_cycle(60, 6e-3)).history.loss
+    assert losses[-20:].mean() < losses[:20].mean()
