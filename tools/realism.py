@@ -13,6 +13,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import torch
 from development import casia_a, casia_b, halves
+from sklearn.metrics import roc_auc_score
 from torch import Tensor, nn
 from torch.nn import functional
 from trials import TRIALS
@@ -51,7 +52,7 @@ def classifier(real: Tensor, ours: Tensor) -> nn.Module:
 
 
 def accuracy(real: Tensor, ours: Tensor) -> Tensor:
-    """In percent, given each kind's log-odds. A guess gets 50."""
+    """Of each patch, in percent, given each kind's log-odds. A guess gets 50."""
     return 50 * ((real > 0).float().mean(dim=0) + (ours <= 0).float().mean(dim=0))
 
 
@@ -70,8 +71,10 @@ def main() -> None:
         unseen = frames(fold, "probe"), frames(crowd, "probe")
         real, ours = (torch.cat([model(some[:, None])[:, 0] for some in kind.split(256)]) for kind in unseen)
         parts = {"whole": slice(None), **BANDS}
-        scores = {name: accuracy(real[:, band].sum((1, 2)), ours[:, band].sum((1, 2))) for name, band in parts.items()}
-        print(f"{dataset.name}:", ", ".join(f"{name} {score:.0f}%" for name, score in scores.items()))
+        is_real = np.arange(len(real) + len(ours)) < len(real)
+        odds = torch.cat([real, ours])
+        areas = {name: roc_auc_score(is_real, odds[:, band].sum(dim=(1, 2))) for name, band in parts.items()}
+        print(f"{dataset.name}, AUC:", ", ".join(f"{name} {area:.2f}" for name, area in areas.items()))
         difference = unseen[0].mean(dim=0) - unseen[1].mean(dim=0)
         figure.colorbar(left.imshow(accuracy(real, ours), vmin=50, vmax=100), label="patches told right (%)")
         figure.colorbar(right.imshow(difference, "RdBu", vmin=-0.5, vmax=0.5), label="mean real mask, less ours")

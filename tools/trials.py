@@ -10,7 +10,9 @@ from glimpse.gait import FineTuningRecipe, profiles
 from glimpse.gait.datasets.dataset import Described, PreparedWalk
 from glimpse.gait.datasets.synthetic import ANYWHERE, Crowd, silhouettes_at
 from glimpse.gait.models import StripNet
+from glimpse.gait.models.direct import Residual
 from glimpse.gait.training import Training
+from glimpse.synthetic.body import body_model
 from glimpse.synthetic.walkers import STRIDE, Person, Walk
 from glimpse.training import Schedule, one_cycle
 
@@ -61,12 +63,33 @@ class AlteredCrowd(Crowd):
         return [PreparedWalk(f"{index + 1:05}", "1", "train", 25, seen, np.arange(len(seen)), period=walk.period)]
 
 
-def brief(seed: int = 0, people: int = 2048, scene: dict[str, Any] | None = None, **changes: Any) -> Trial:
-    """Half of StripNet's width, for a fifth of its samples, on an altered crowd; and then only whitened."""
-    network = partial(StripNet, channels=16, strip_features=32)
-    recipe = replace(STANDARD.start.recipe, network=network, schedule=one_cycle(1500, 6e-3), subjects=32, seed=seed)
-    crowd = AlteredCrowd("synthetic-crowd", replace(ANYWHERE, **scene or {}), people, 0, 4, roommates=16, **changes)
-    return Trial(Training(recipe, crowd))
+class DeeperNet(StripNet):
+    """Ten convolutions, in place of six."""
+
+    def __init__(self, channels: int, strip_features: int) -> None:
+        super().__init__(channels, strip_features)
+        for _ in range(2):
+            self.blocks.insert(-2, Residual(2 * channels, 2 * channels))
+
+
+@dataclass(frozen=True)
+class Booted(AlteredCrowd):
+    """Everyone's shoes are a centimetre thicker all round."""
+
+    def person(self, rng: np.random.Generator) -> Person:
+        person = super().person(rng)
+        outwards = body_model().normals(person.body.vertices) * body_model().share("foot")[:, None]
+        return Person(replace(person.body, vertices=person.body.vertices + 0.01 * outwards), person.gait)
+
+
+def brief(
+    network: type[StripNet] = StripNet, steps: int = 1500, seed: int = 0, crowd: type = AlteredCrowd, **changes: Any
+) -> Trial:
+    """Half of StripNet's width, for a fifth of its samples, on a crowd with these changes; and then only whitened."""
+    narrow = partial(network, channels=16, strip_features=32)
+    recipe = replace(STANDARD.start.recipe, network=narrow, schedule=one_cycle(steps, 6e-3), subjects=32, seed=seed)
+    people = crowd("synthetic-crowd", ANYWHERE, 2048, 0, walks=4, roommates=16)
+    return Trial(Training(recipe, replace(people, **changes)))
 
 
 TRIALS = {
@@ -85,8 +108,12 @@ TRIALS = {
     "quieter-arms": brief(arm_swing=0.7),
     "varied-legs": brief(leg_variation=1.6),
     "varied-arms": brief(arm_variation=1.6),
-    "worse-masks": brief(scene={"severity": 2.0}),
-    "cleaner-masks": brief(scene={"severity": 0.5}),
-    "more-sizes": brief(scene={"stature": (50, 250)}),
-    "more-people": brief(people=6144, glimpses=2),
+    "thicker-shoes": brief(crowd=Booted),
+    "worse-masks": brief(scene=replace(ANYWHERE, severity=2.0)),
+    "cleaner-masks": brief(scene=replace(ANYWHERE, severity=0.5)),
+    "more-sizes": brief(scene=replace(ANYWHERE, stature=(50, 250))),
+    "more-people": brief(train=6144, glimpses=2),
+    # The network.
+    "deeper": brief(DeeperNet),
+    "longer": brief(steps=6000),
 }
