@@ -1,6 +1,6 @@
 """StripNet, our most accurate recogniser: a shallow network that describes 16 strips of one silhouette.
 
-It is shallow on purpose. A deeper one learns synthetic people better, and real people worse.
+A deeper one has done no better on real people; see docs/development.md.
 """
 
 import torch
