@@ -21,7 +21,7 @@ from glimpse.gait.datasets.synthetic import Population
 from glimpse.gait.saving import sketch_of_outputs
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, SIZE
 from glimpse.gait.training import Training
-from glimpse.training.loop import Task, Trainer
+from glimpse.training.loop import Task, Terms, Trainer
 from glimpse.training.schedule import Schedule
 
 Behaviour = dict[str, list[float]]
@@ -71,9 +71,8 @@ def _steps(training: Training) -> Behaviour:
     model = training.untrained().train()
     task = recipe.task(model, people, None)
     batch = training.recipe.batches(people, None)(np.random.default_rng(0), frames=2, cycle=slice(1))
-    first_weights = [weights.detach().square().mean().sqrt() for weights in model.parameters()]
     found = {
-        "the first weights": _rounded(first_weights),
+        "the first weights": [weights.square().mean().sqrt().item() for weights in model.parameters()],
         "the batches": sketch(np.concatenate([batch.silhouettes, batch.cycles], axis=1)),
         "the schedule": [recipe.schedule.rate_at(recipe.schedule.steps * n // 20) for n in range(20)],
         "the optimiser": _optimiser(task),
@@ -86,7 +85,7 @@ def _steps(training: Training) -> Behaviour:
         found[f"the gradients @{gain}"] = sketch(torch.cat(gradients).numpy())
         for name in sorted(terms.keys() - {"spread", "scatter"}):
             part = "the loss" if name == "loss" else f"the {name} loss"
-            found[f"{part} @{gain}"] = _rounded([terms[name].detach()])
+            found[f"{part} @{gain}"] = [terms[name].item()]
     found["the network"] = sketch_of_outputs(model)
     return {name: _rounded(numbers) for name, numbers in found.items()}
 
@@ -97,7 +96,7 @@ def _optimiser(task: Task) -> list[float]:
     model = nn.ModuleList(part for part, _ in parts)
     sizes = iter(np.outer(0.9 ** np.arange(40), np.geomspace(1e-8, 1e3, 12)))
 
-    def step(rng: np.random.Generator) -> dict[str, torch.Tensor]:
+    def step(rng: np.random.Generator) -> Terms:
         slopes = torch.from_numpy(next(sizes) * (rng.random(12) - 0.3))
         return {"loss": (torch.stack(list(model.parameters())) * slopes).sum()}
 
@@ -135,5 +134,5 @@ def _stick_figures(roommates: int) -> Dataset:
     return Dataset("stick figures", walks, frames, times, phases, cycles, pd.DataFrame(), roommates=roommates)
 
 
-def _rounded(numbers: Sequence[float | torch.Tensor]) -> list[float]:
-    return [float(f"{float(number):.4g}") for number in numbers]
+def _rounded(numbers: Sequence[float]) -> list[float]:
+    return [float(f"{number:.4g}") for number in numbers]
