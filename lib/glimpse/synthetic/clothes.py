@@ -7,6 +7,7 @@ from scipy.spatial import ConvexHull
 
 from glimpse.arrays import Array
 from glimpse.synthetic.body import Body, body_model
+from glimpse.synthetic.trousers import trousered
 
 SWINGS, BILLOWS = 12, 4  # ways in which all loose cloth moves, and in which trousers fill and empty
 FOLDS = SWINGS + BILLOWS
@@ -31,15 +32,19 @@ class _Cut:
     nape: Array  # long hair
     hem: float  # the height of the top's lower edge
     baggy: float  # the trousers, from 0 to 1
+    detailed: bool
 
 
-def dress(body: Body, rng: np.random.Generator) -> Figure:
+def dress(body: Body, rng: np.random.Generator, detailed: bool = False) -> Figure:
+    """Plain clothes follow the skin. `detailed` ones have a shape of their own, and so do the hair and the shoes."""
     model = body_model()
     normals = model.normals(body.vertices)
-    cut = _random_cut(body, normals, rng)
+    cut = _random_cut(body, normals, detailed, rng)
     height = body.vertices[:, 2]
     points = body.vertices + normals * np.maximum(_cloth(body, normals, cut, rng), -0.003)[:, None]
     points += normals * _hair(body, normals, cut, rng)[:, None]
+    if detailed:
+        points = _tailored(points, body, normals, cut, rng)
     hanging = cut.top * model.share("pelvis", "waist", "chest")
     for side in (1, -1):  # front, back
         points[:, 0] += side * rng.uniform(0.1, 0.9) * _hollow(points, hanging, side) * (side * normals[:, 0]).clip(0)
@@ -53,7 +58,7 @@ def dress(body: Body, rng: np.random.Generator) -> Figure:
     )
 
 
-def _random_cut(body: Body, normals: Array, rng: np.random.Generator) -> _Cut:
+def _random_cut(body: Body, normals: Array, detailed: bool, rng: np.random.Generator) -> _Cut:
     share = body_model().share
     joints = body.joints
     _, sideways, height = body.vertices.T
@@ -68,6 +73,7 @@ def _random_cut(body: Body, normals: Array, rng: np.random.Generator) -> _Cut:
         nape=nape * (-normals[:, 0]).clip(0) * (share("head", "neck") + share("chest") / 2),
         hem=hem,
         baggy=rng.random(),
+        detailed=detailed,
     )
 
 
@@ -83,11 +89,12 @@ def _cloth(body: Body, normals: Array, cut: _Cut, rng: np.random.Generator) -> A
     trunk = share("pelvis", "waist", "chest")
     coat = uniform(0.005, 0.025) * (rng.random() < 0.3)
     seat = (trunk + share("thigh")) * np.clip((joints["pelvis"][2] + 0.1 - height) / 0.15, 0, 1)
+    padded = 0 if cut.detailed else 1  # plain trousers are the legs, made thicker
     cloth: Array = (
         cut.top * (uniform(0, 0.015) + coat)
         + cut.sleeves * (uniform(0.003, 0.017) + coat / 2)
-        + seat * (0.004 + 0.02 * cut.baggy)
-        + share("shin") * (0.009 + 0.02 * cut.baggy + _down_the_shin(body) * uniform(0, 0.028))
+        + seat * (0.004 + (0.012 + 0.008 * padded) * cut.baggy)
+        + padded * share("shin") * (0.009 + 0.02 * cut.baggy + _down_the_shin(body) * uniform(0, 0.028))
         + share("foot") * uniform(0.004, 0.016)
         + share("neck") * (0.4 + back) * uniform(0, 0.025) * (rng.random() < 0.6)  # a collar
     )
@@ -106,6 +113,36 @@ def _hair(body: Body, normals: Array, cut: _Cut, rng: np.random.Generator) -> Ar
     cap = cut.scalp * (rng.uniform(0.007, 0.025) + 0.005 * _ripples(body.vertices, 0.25, rng))
     hair: Array = cap + fringe * rng.uniform(0, 0.02) + cut.nape * rng.uniform(0.02, 0.07)
     return hair
+
+
+def _tailored(points: Array, body: Body, normals: Array, cut: _Cut, rng: np.random.Generator) -> Array:
+    share = body_model().share
+    back = (-normals[:, 0]).clip(0)
+    shoulders = share("waist", "chest") * back * _band(body.vertices[:, 2], body.joints["chest"][2], 0.2)
+    padding = np.column_stack([cut.sleeves, shoulders, share("foot")]) @ rng.uniform(0, [0.014, 0.025, 0.016])
+    points = points + normals * (padding + _haircut(body, normals, cut, rng))[:, None]
+    if not cut.nape.any() and rng.random() < 0.2:
+        points += _tied_hair(body, normals, rng)
+    is_tight = cut.baggy < 0.1  # leggings, or bare legs
+    return points if is_tight else trousered(points, body, cut.baggy, rng)
+
+
+def _haircut(body: Body, normals: Array, cut: _Cut, rng: np.random.Generator) -> Array:
+    """How much further out the outline lies: on the crown, and in lumps of hair, face and collar."""
+    share = body_model().share
+    crown = cut.scalp * normals[:, 2].clip(0) * rng.uniform(0, 0.02)
+    lumpy = 0.004 * share("head", "chest") + 0.002 * cut.scalp + 0.006 * share("neck")
+    haircut: Array = crown + lumpy * _ripples(body.vertices, 0.3, rng)
+    return haircut
+
+
+def _tied_hair(body: Body, normals: Array, rng: np.random.Generator) -> Array:
+    """How far a bun or a ponytail draws each vertex out: (V, 3)."""
+    height = body.vertices[:, 2]
+    knot = _band(height, height.max() - rng.uniform(0.05, 0.17), rng.uniform(0.035, 0.055))
+    behind = body_model().share("head") * (-normals[:, 0]).clip(0) ** 2
+    length = rng.uniform(0.03, 0.08)
+    return np.outer(length * knot * behind, [-1, 0, -rng.uniform(0, 1.5)])
 
 
 def _hands_relaxed(points: Array, body: Body, normals: Array, rng: np.random.Generator) -> Array:
@@ -140,7 +177,9 @@ def _drapes(points: Array, body: Body, cut: _Cut, rng: np.random.Generator) -> l
     if length > 0.12 or rng.random() < 0.6:
         parts.append((cut.top > 0.5) & (height < cut.hem + length + rng.uniform(0.2, 0.45)))
     if cut.baggy > 0.3:
-        parts += [(body_model().share("shin") > 0.8) & (side * sideways > 0) for side in (1, -1)]
+        knees = np.abs(height - body.joints["left shin"][2]) < 0.04 + 0.12 * cut.baggy
+        legs = knees * body_model().share("thigh", "shin") if cut.detailed else body_model().share("shin")
+        parts += [(legs > 0.8) & (side * sideways > 0) for side in (1, -1)]
     hulls = [np.flatnonzero(part)[ConvexHull(points[part], qhull_options="QJ").simplices] for part in parts]
     return [hull[:, ::turn].astype(np.int32) for hull in hulls for turn in (1, -1)]
 
@@ -151,11 +190,12 @@ def _tones(body: Body, cut: _Cut, rng: np.random.Generator) -> Array:
     hip = body.joints["pelvis"][2]
     trousers, shoes, top, stripe, hair = np.where(rng.random(5) < 0.65, rng.uniform(0, 0.3, 5), rng.uniform(0.3, 1, 5))
     striped = cut.top * (np.abs(height - hip - rng.uniform(0, 0.5)) < rng.uniform(0.03, 0.1)) * (rng.random() < 0.2)
+    skin = abs(rng.normal(0.4, 0.15 if cut.detailed else 0.08))
     layers = [  # the first that covers a vertex shows
         ((cut.scalp > 0.35) | (cut.nape > 0.3), 0.4 * hair),
         (striped > 0.5, stripe),
         (cut.top + cut.sleeves > 0.5, top),
-        (share("head", "neck", "arm", "forearm") > 0.5, abs(rng.normal(0.4, 0.08))),
+        (share("head", "neck", "arm", "forearm") > 0.5, skin),
         (share("foot") > 0.5, shoes),
     ]
     return np.select([covers for covers, _ in layers], [tone for _, tone in layers], 0.8 * trousers)
@@ -165,7 +205,8 @@ def _folds(body: Body, normals: Array, cut: _Cut, rng: np.random.Generator) -> A
     share = body_model().share
     clothed = share("pelvis", "waist", "chest", "thigh", "shin") + cut.sleeves
     edges = share("shin") * cut.baggy * _down_the_shin(body) + _band(body.vertices[:, 2], cut.hem, 0.15) * cut.top
-    looseness = (clothed * (0.5 + 1.5 * edges) + 2 * cut.nape) * 0.0022 * np.exp(rng.normal(0, 0.3))
+    hair = (5 if cut.detailed else 2) * cut.nape
+    looseness = (clothed * (0.5 + 1.5 * edges) + hair) * 0.0022 * np.exp(rng.normal(0, 0.3))
     swings = np.cos(body.vertices @ rng.normal(0, 2 * np.pi / 0.6, (3, SWINGS)) + rng.uniform(0, 2 * np.pi, SWINGS))
     billows = np.cos(np.arange(BILLOWS) * (3 * body.vertices[:, 2:] + rng.uniform(0, 2 * np.pi, BILLOWS)))
     legs = (share("shin", "foot") + 0.6 * share("thigh")) * normals[:, 0] * 0.0035

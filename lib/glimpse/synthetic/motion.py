@@ -12,18 +12,50 @@ from glimpse.arrays import Array
 from glimpse.synthetic.body import PARENTS, SEGMENTS, Body, body_model
 from glimpse.synthetic.clothes import FOLDS, Figure
 
-# An average adult's left side at each tenth of a cycle. Thigh and shoulder are forward of the vertical.
-LIMB_CURVES = {
-    "thigh": (25, 24, 16, 2, -9, -14, -5, 14, 25, 25),
-    "knee": (-2, 13, 16, 9, 4, 13, 40, 62, 50, 9),
-    "ankle": (-8, -10, 1, 9, 14, 13, -9, -9, -1, -3),
-    "shoulder": (-14, -13, -7, 1, 9, 12, 9, 1, -7, -12),
-    "elbow": (12, 10, 13, 20, 30, 35, 30, 22, 17, 13),
-}
+STRIDE = 1.35  # metres a cycle, of an adult
 HARMONICS = np.arange(5)
 SPINE = ("pelvis", "waist", "chest", "neck", "head")
 DRIFT_WAVES = (0.13, 0.31, 0.59)  # a cycle
 CLOTH_WAVES = (1, 2, 0.1, 0.7, 1.6)  # a cycle; the first two are the same on every walk
+
+
+@dataclass(frozen=True)
+class Norms:
+    """How an average adult walks. A curve is the left side's at each tenth of a cycle."""
+
+    thigh: tuple[float, ...]  # forward of the vertical
+    knee: tuple[float, ...]
+    ankle: tuple[float, ...]
+    shoulder: tuple[float, ...]  # forward of the vertical
+    elbow: tuple[float, ...]
+    stoop: tuple[float, ...]
+    spread: float  # a factor on how far people's limbs depart from these
+    step_width: float  # the legs' slope outwards, from the hip down
+    hip_twist: float  # as a share of the shoulders'
+
+
+PLAIN_NORMS = Norms(
+    thigh=(25, 24, 16, 2, -9, -14, -5, 14, 25, 25),
+    knee=(-2, 13, 16, 9, 4, 13, 40, 62, 50, 9),
+    ankle=(-8, -10, 1, 9, 14, 13, -9, -9, -1, -3),
+    shoulder=(-14, -13, -7, 1, 9, 12, 9, 1, -7, -12),
+    elbow=(12, 10, 13, 20, 30, 35, 30, 22, 17, 13),
+    stoop=(-1, -1, 4, 4, -5),
+    spread=1.0,
+    step_width=-0.05,
+    hip_twist=-0.8,
+)
+DETAILED_NORMS = Norms(
+    thigh=(26, 26, 15, 1, -11, -16, -6, 16, 27, 28),
+    knee=(-2, 18, 18, 7, 3, 9, 39, 63, 50, 10),
+    ankle=(-15, -16, 2, 10, 18, 16, -16, -12, -10, -12),
+    shoulder=(-15, -17, -9, 2, 10, 12, 9, 0, -8, -15),
+    elbow=(10, 11, 16, 26, 35, 38, 34, 24, 19, 15),
+    stoop=(-2, -3, 6, -1, 1),
+    spread=0.7,
+    step_width=-0.07,
+    hip_twist=-0.4,
+)
 
 
 @dataclass(frozen=True)
@@ -37,14 +69,17 @@ class Gait:
     cycle_seconds: float
     cloth: Array  # (wave, fold), complex
     drift: Array  # (wave, 15), complex: slow wandering of the 10 limb angles and the spine, so that no two cycles agree
+    norms: Norms
     glance: float = 0.0  # the head's turn to the left
+    stride: float = STRIDE
 
     def with_variation(self, rng: np.random.Generator) -> "Gait":
         """The same person on another occasion."""
         limbs = self.limbs.copy()
         limbs[..., 1:] *= np.exp(rng.normal(0, [0.045, 0.03, 0.08, 0.22, 0.24]))[:, None]
         limbs[..., 0] += rng.normal(0, [0.6, 1, 1.2, 2, 4], (2, 5))
-        limbs[:, :3] += _complex_normal(rng, (2, 3, 5)) * np.outer([1.3, 2.1, 3.3], 1 / np.maximum(HARMONICS, 1))
+        unsteady = self.norms.spread**2 * np.array([1.3, 2.1, 3.3])
+        limbs[:, :3] += _complex_normal(rng, (2, 3, 5)) * np.outer(unsteady, 1 / np.maximum(HARMONICS, 1))
         if rng.random() < 0.02:  # a hand raised
             limbs[rng.integers(2), 4, 0] += rng.uniform(20, 90)
         wander = np.array([0.5, 0.75, 1, 1.5, 2.2] * 2 + [0.3, 0.3, 0.3, 1, 2.2])
@@ -59,11 +94,12 @@ class Gait:
         )
 
 
-def random_gait(rng: np.random.Generator) -> Gait:
-    average = np.fft.rfft(list(LIMB_CURVES.values()))[:, HARMONICS] / 10 * np.where(HARMONICS, 2, 1)
-    stride, knee, ankle, swing, elbow = np.exp(rng.normal(0, [0.07, 0.05, 0.15, 0.32, 0.25]))
+def random_gait(rng: np.random.Generator, norms: Norms) -> Gait:
+    angles = [norms.thigh, norms.knee, norms.ankle, norms.shoulder, norms.elbow]
+    average = np.fft.rfft(angles)[:, HARMONICS] / 10 * np.where(HARMONICS, 2, 1)
+    stride, knee, ankle, swing, elbow = np.exp(norms.spread * rng.normal(0, [0.07, 0.05, 0.15, 0.32, 0.25]))
     curves = average * np.where(HARMONICS, np.array([stride, knee, ankle, swing, swing * elbow])[:, None], 1)
-    curves[:, 0] += rng.normal(0, [1.3, 2, 2.2, 3.5, 5])
+    curves[:, 0] += norms.spread * rng.normal(0, [1.3, 2, 2.2, 3.5, 5])
     curves[:, 1:] += _complex_normal(rng, (5, 4)) * np.array([0.7, 1.1, 1.1, 1, 1.3])[:, None] / HARMONICS[1:]
     limbs = np.stack([curves, curves])
     limbs[:, 3:, 1:] *= np.exp(rng.normal(0, 0.22, (2, 1, 1)))  # one arm swings more than the other
@@ -71,7 +107,7 @@ def random_gait(rng: np.random.Generator) -> Gait:
     steps_a_minute = np.clip(rng.normal(119, 7), 98, 140)
     return Gait(
         limbs,
-        stoop=rng.normal([-1, -1, 4, 4, -5], [2, 2.5, 3, 5, 6]),
+        stoop=rng.normal(norms.stoop, [2, 2.5, 3, 5, 6]),
         twist=float(swing * rng.uniform(2, 8)),
         nod=rng.uniform(0, 1.5) * np.exp(1j * rng.normal(0, 0.8)),
         arm_spread=rng.uniform(0.08, 0.22),
@@ -79,6 +115,7 @@ def random_gait(rng: np.random.Generator) -> Gait:
         cycle_seconds=float(120 / steps_a_minute),
         cloth=0.6 * _complex_normal(rng, (len(CLOTH_WAVES), FOLDS)),
         drift=np.zeros((len(DRIFT_WAVES), 15), complex),
+        norms=norms,
     )
 
 
@@ -126,16 +163,17 @@ def _segment_rotations(body: Body, gait: Gait, phases: Array) -> dict[str, Array
     drift = (slow @ gait.drift).real.T  # (15, T)
     lean = np.cumsum(gait.stoop[:, None] + drift[10:], axis=0) + (gait.nod * np.exp(2j * phases)).real
     twist = gait.twist * np.cos(phases)
+    twisting = (gait.norms.hip_twist, 0, 1, 0.5, 0)
     turns = {
         name: _about(2, twists * twist + glances * gait.glance) @ _about(1, angle)
-        for name, angle, twists, glances in zip(SPINE, lean, (-0.8, 0, 1, 0.5, 0), (0, 0, 0.05, 0.3, 1), strict=True)
+        for name, angle, twists, glances in zip(SPINE, lean, twisting, (0, 0, 0.05, 0.3, 1), strict=True)
     }
     for index, (side, outward) in enumerate((("left", 1), ("right", -1))):
         waves = np.exp(1j * np.outer(HARMONICS, phases + index * np.pi))
         thigh, knee, ankle, shoulder, elbow = (gait.limbs[index] @ waves).real + drift[5 * index : 5 * index + 5]
         for part, tip, forward, sideways in (
-            ("thigh", "shin", thigh + 1.5, -0.05),
-            ("shin", "foot", thigh - knee - 3, -0.05),
+            ("thigh", "shin", thigh + 1.5, gait.norms.step_width),
+            ("shin", "foot", thigh - knee - 3, gait.norms.step_width),
             ("arm", "forearm", shoulder, gait.arm_spread),
             ("forearm", "hand", shoulder + elbow, gait.arm_spread / 2),
         ):

@@ -1,14 +1,16 @@
 """Where a walk is filmed: a camera, the wall behind the path, and the faults of its masks."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from glimpse.arrays import Array
-from glimpse.synthetic.defects import Segmenter, random_segmenter
+from glimpse.synthetic.defects import Segmenter, random_learned, random_subtraction
 
-IMAGE = (240, 384)  # rows and columns of the camera's picture
+IMAGE = (240, 384)  # rows and columns of the camera's picture, or a multiple for a large walker
+USUAL_STATURE = (90, 160)  # pixels; beyond these, the picture and its faults are scaled with the walker
 WALL = (60, 200)  # cells, from the floor up and either side of the camera
 CELL = 0.04  # metres
 ADULT = 1.75  # metres
@@ -22,11 +24,14 @@ class Scene:
     fps: float
     distance: tuple[float, float]  # metres from the camera to the path
     camera_height: tuple[float, float]  # metres
-    stature: tuple[float, float]  # pixels, of someone 1.75 m tall
+    stature: tuple[float, ...]  # pixels, of someone 1.75 m tall: the least, any evenly spaced quantiles, the most
     off_centre: float  # how many metres from the camera's axis the middle of a walk may be
     severity: float  # of the masks' defects
     treadmill: bool = False
     askew: float = 0.0  # at 0 the camera is level, square to the path, and has square pixels; 1 is as people set one up
+    exact: bool = False  # masks have no faults
+    learned: float = 0.0  # the share of rooms whose masks come from a learned segmenter
+    cluttered: float = 0.0  # the share with posts or trees behind the path, and a floor that shines
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,15 @@ class Room:
     wall: Array  # tones
     segmenter: Segmenter
 
+    @property
+    def zoom(self) -> int:
+        """How many times `IMAGE` the picture is."""
+        return math.ceil(self.segmenter.scale)
+
+    def mirrored(self) -> "Room":
+        """As someone who walks the other way finds it, once their picture is flipped to face left."""
+        return replace(self, heading=-self.heading, roll=-self.roll, wall=self.wall[:, ::-1].copy())
+
     def project(self, vertices: Array, positions: Array, lane: float, veer: float) -> Array:
         """Perspective, from the walker's left: (T, 3, V) in metres -> (T, 3, V) of column, row and depth."""
         tilt = np.arctan2(self.camera_height - self.aim, self.distance)
@@ -52,7 +66,7 @@ class Room:
         origins = np.outer(positions, turn[:, 0]) - [0, self.distance + lane, self.camera_height]
         seen: Array = (camera @ turn).astype(np.float32) @ vertices + (origins @ camera.T).astype(np.float32)[..., None]
         seen[:, :2] *= np.float32(self.stature * self.distance / ADULT) / seen[:, 2:]
-        seen[:, :2] += np.array(IMAGE[::-1], np.float32)[:, None] / 2
+        seen[:, :2] += np.array(IMAGE[::-1], np.float32)[:, None] * (self.zoom / 2)
         return seen
 
     def behind(self, position: float, shape: tuple[int, int]) -> Array:
@@ -66,18 +80,30 @@ class Room:
 
 def random_room(scene: Scene, rng: np.random.Generator) -> Room:
     lowest, highest = scene.camera_height
-    return Room(
+    room = Room(
         scene,
         distance=float(np.exp(rng.uniform(*np.log(scene.distance)))),
-        camera_height=rng.triangular(lowest, lowest + (highest - lowest) / 3, highest),
-        stature=rng.uniform(*scene.stature),
+        camera_height=lowest + (highest - lowest) * rng.triangular(0, 1 / 3, 1),
+        stature=between(scene.stature, rng),
         aim=1 + scene.askew * rng.uniform(-0.2, 0.3),
         heading=scene.askew * np.clip(rng.laplace(0, 0.06), -0.4, 0.4),
         roll=scene.askew * rng.normal(0, 0.012),
         aspect=float(np.exp(scene.askew * rng.normal(0.01, 0.03))),
         wall=_random_wall(rng),
-        segmenter=random_segmenter(scene.severity, rng),
+        segmenter=random_subtraction(scene.severity, rng),
     )
+    if scene.cluttered and rng.random() < scene.cluttered:
+        segmenter = replace(room.segmenter, gloss=rng.uniform(0, 0.8))
+        room = replace(room, wall=_cluttered(room.wall, rng), segmenter=segmenter)
+    if scene.learned and rng.random() < scene.learned:
+        room = replace(room, segmenter=random_learned(rng))
+    scale = room.stature / float(np.clip(room.stature, *USUAL_STATURE))
+    return replace(room, segmenter=replace(room.segmenter, scale=scale))
+
+
+def between(quantiles: tuple[float, ...], rng: np.random.Generator) -> float:
+    """A random number that is as likely to fall between any two neighbours as between any other two."""
+    return float(np.interp(rng.random(), np.linspace(0, 1, len(quantiles)), quantiles))
 
 
 def _random_wall(rng: np.random.Generator) -> Array:
@@ -88,4 +114,17 @@ def _random_wall(rng: np.random.Generator) -> Array:
         half = np.exp(rng.uniform(0.5, 3.3, 2))
         cv2.rectangle(wall, (centre - half).astype(int), (centre + half).astype(int), rng.uniform(0.2, 1), -1)  # type: ignore[call-overload]
     wall[rng.integers(42, 58) :] = rng.uniform(0.45, 0.9)
+    return wall
+
+
+def _cluttered(wall: Array, rng: np.random.Generator) -> Array:
+    """With posts, which bite into whoever passes; and perhaps dark trees, against which hair is lost."""
+    wall = wall.copy()
+    if rng.random() < 0.5:
+        rows = rng.integers(18, 40)
+        boughs = cv2.resize(rng.normal(0, 0.1, (8, 20)), WALL[::-1], interpolation=cv2.INTER_CUBIC)
+        wall[:rows] = np.abs(rng.uniform(0.05, 0.35) + boughs + rng.normal(0, 0.04, WALL))[:rows]
+    for column in rng.integers(WALL[1], size=rng.poisson(4)):
+        bands = rng.uniform(0, 0.7, WALL[0] // 5).repeat(5)
+        wall[:, column : column + rng.integers(2, 6)] = bands[:, None]
     return wall

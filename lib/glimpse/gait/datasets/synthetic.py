@@ -11,14 +11,20 @@ from glimpse.arrays import Array, Pixels
 from glimpse.gait.datasets.dataset import Described, PreparedWalk, Role, write_dataset
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, normalise
 from glimpse.runtime.progress import parallel
-from glimpse.synthetic.rooms import Room, Scene, random_room
-from glimpse.synthetic.walkers import STRIDE, Person, Walk, random_person, random_walk
+from glimpse.synthetic.rooms import Room, Scene, between, random_room
+from glimpse.synthetic.walkers import Person, Walk, detailed_person, random_person, random_walk
 
 # Frames, frames a second; ranges of distance, camera height and stature; metres off centre; severity of the faults.
 OPEN_HALL = Scene(30, 25, (4.0, 7.0), (0.9, 2.0), (90, 140), 1.6, 0.4)
 CORRIDOR = Scene(60, 25, (4.5, 5.0), (2.0, 2.2), (100, 110), 0.2, 1.0)
 TREADMILL = Scene(360, 60, (5.0, 5.1), (1.1, 1.2), (124, 128), 0.1, 0.2, treadmill=True)
 ANYWHERE = Scene(25, 25, (3.8, 8.8), (0.8, 2.6), (90, 155), 0.0, 1.0, askew=1.0)
+STUDIO = Scene(30, 25, (8.0, 8.0), (4.0, 4.0), (280, 280), 0.8, 0.0, exact=True)
+STATURES = (40, 75, 90, 100, 108, 115, 122, 128, 134, 140, 148, 158, 180, 220, 320, 800)
+EVERYWHERE = replace(ANYWHERE, stature=STATURES, askew=1.3, learned=0.25, cluttered=0.6)
+
+ALL_AGES = (2, 8, 12, 18, 28, 38, 46, 58, 87)  # evenly spaced quantiles, in years
+MOSTLY_ADULTS = (3, 15, 19, 21, 23, 25, 28, 31, 35, 40, 46, 54, 66, 90)
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,7 @@ class Population(Described):
     walks: int  # of each person; a test subject's first is their gallery entry
     seed: int = 0
     one_room: bool = False  # or another for every walk
+    ages: tuple[float, ...] = ()  # given their quantiles, people are drawn in detail; otherwise as plain adults
     is_synthetic: bool = field(default=True, kw_only=True)
 
     def film(self, index: int) -> list[Walk]:
@@ -42,7 +49,7 @@ class Population(Described):
         return np.random.default_rng([self.seed, zlib.crc32(self.name.encode()), *place])
 
     def person(self, rng: np.random.Generator) -> Person:
-        return random_person(rng)
+        return detailed_person(between(self.ages, rng), rng) if self.ages else random_person(rng)
 
     def room(self, index: int, rng: np.random.Generator) -> Room:
         return random_room(self.scene, self.generator(0, 1) if self.one_room else rng)
@@ -78,24 +85,41 @@ class Crowd(Population):
     """Many people in many rooms, only to train on. Neighbours share a room, so that it does not give anyone away."""
 
     glimpses: int = 6  # frames of each walk, from anywhere in the camera's view
+    to_and_fro: float = 0.0  # the share of rooms in which every second walk goes the other way
+    two_rooms: float = 0.0  # the share whose people take their last walk in another room
+    has_cycles: bool = True  # only a reconstructor needs them, and they take most of the time
 
     def room(self, index: int, rng: np.random.Generator) -> Room:
         return random_room(self.scene, self.generator(index // self.roommates, 1))
 
+    def film(self, index: int) -> list[Walk]:
+        walks = super().film(index)
+        group = index // self.roommates
+        turning, moving = self.generator(group, 3).random(2)
+        if moving < self.two_rooms:
+            walks[-1] = replace(walks[-1], room=random_room(self.scene, self.generator(group, 4)))
+        if turning < self.to_and_fro:
+            walks[1::2] = [walk.the_other_way() for walk in walks[1::2]]
+        return walks
+
+    def views(self, index: int) -> Array:
+        """How far off the side each glimpse of each walk is seen, as a tangent: (walks, glimpses)."""
+        rng = self.generator(index, 2)
+        return np.array([rng.uniform(-1, 1, self.glimpses) * rng.uniform(0.3, 0.55) for _ in range(self.walks)])
+
     def prepared(self, index: int) -> list[PreparedWalk]:
         """All of a person's frames are stored as one walk, with one cycle that is free of faults."""
         walks = self.film(index)
-        rng = self.generator(index, 2)
         frames, phases = [], []
-        for walk in walks:
-            metres = rng.uniform(-1, 1, self.glimpses) * rng.uniform(0.3, 0.55) * walk.room.distance
-            times = (self.scene.frames - 1) / 2 + metres / STRIDE * walk.period
+        for walk, views in zip(walks, self.views(index), strict=True):
+            times = (self.scene.frames - 1) / 2 + views * walk.room.distance / walk.speed
             frames.append(silhouettes_at(walk, times))
             phases.append(walk.phases(times) % (2 * np.pi))
-        cycle = silhouettes_at(walks[0], walks[0].cycle_times(CYCLE_FRAMES), exact=True)
+        first = walks[0]
+        cycle = silhouettes_at(first, first.cycle_times(CYCLE_FRAMES), exact=True) if self.has_cycles else None
         seen = np.concatenate(frames)
         bare = PreparedWalk(f"{index + 1:05}", "1", "train", self.scene.fps, seen, np.arange(len(seen)))
-        return [replace(bare, period=walks[0].period, phases=np.concatenate(phases), cycle=cycle)]
+        return [replace(bare, period=first.period, phases=np.concatenate(phases), cycle=cycle)]
 
 
 def lookalikes(shared: Literal["body", "gait"], test: int) -> Population:
@@ -120,6 +144,17 @@ def treadmill(train: int, test: int) -> Population:
 
 def crowd(people: int) -> Population:
     return Crowd("synthetic-crowd", ANYWHERE, people, 0, walks=4, roommates=16)
+
+
+def varied_crowd(people: int) -> Population:
+    """Of any age, drawn in detail, before cameras and segmenters of every kind."""
+    crowd = Crowd("synthetic-varied-crowd", EVERYWHERE, people, 0, walks=4, roommates=32, ages=MOSTLY_ADULTS)
+    return replace(crowd, glimpses=4, to_and_fro=0.5, two_rooms=0.15, has_cycles=False)
+
+
+def studio(train: int, test: int) -> Population:
+    """Filmed as OU-MVLP was: people of all ages before one high camera, with clean masks."""
+    return Population("synthetic-studio", STUDIO, train, test, walks=2, one_room=True, ages=ALL_AGES, is_large=True)
 
 
 def silhouettes_at(walk: Walk, times: Array, exact: bool = False) -> Pixels:
