@@ -57,6 +57,23 @@ def test_what_a_killed_write_left_is_cleared_on_resuming(stages):
     assert {path.name for path in stages.get("a stage", write, "fails once").iterdir()} == {"calls", "stage.json"}
 
 
+def test_a_resumed_stage_took_as_long_as_all_its_attempts_without_the_pauses(stages):
+    def work(folder):
+        if not (folder / "checkpoint").exists():
+            (folder / "checkpoint").touch()
+            os.utime(folder / "started", (1000, 1000))
+            os.utime(folder, (4600, 4600))
+            raise KeyboardInterrupt
+        if not (folder / "later").exists():
+            (folder / "later").touch()
+            raise KeyboardInterrupt
+
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            stages.get("a stage", work)
+    assert stages.seconds[stages.get("a stage", work).name] == pytest.approx(3600, abs=60)
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     (tmp_path / "file").write_text("old")
     with pytest.raises(RuntimeError), replacing(tmp_path / "file") as temporary:

@@ -1,6 +1,7 @@
 """The cache: anything slow is computed once, into a folder named by a hash of its code and inputs."""
 
 import json
+import os
 import re
 import reprlib
 import shutil
@@ -22,6 +23,7 @@ Inputs = ParamSpec("Inputs")
 DIGITS = 16  # of the hash
 RECORD = "stage.json"
 UNFINISHED = ".partial"
+STARTED = "started"  # an empty file, dated as if the stage had never been interrupted
 UNFINISHED_KEPT = 2  # of one name, besides those that hold much work
 MUCH_WORK = 600  # seconds
 
@@ -67,7 +69,6 @@ class Stages:
     def _compute(self, name: str, digest: str, about: dict[str, object], compute: Callable[[Path], None]) -> Path:
         unfinished = _seen_by_all(agreed(self._begin(name, digest) if is_leader() else self.root))
         folder = unfinished.with_suffix("")
-        start = time.perf_counter()
         try:
             compute(unfinished)
         except OSError as error:
@@ -75,11 +76,12 @@ class Stages:
                 error.filename = str(unfinished)
             raise
         if is_leader():
-            (unfinished / "started").unlink(missing_ok=True)
+            seconds = time.time() - (unfinished / STARTED).stat().st_mtime
+            (unfinished / STARTED).unlink()
             record = {
                 **about,
                 "made": datetime.now(UTC).isoformat(timespec="seconds"),
-                "seconds": round(time.perf_counter() - start, 1),
+                "seconds": round(seconds, 1),
                 "files": {file.name: file.stat().st_size for file in unfinished.iterdir() if file.is_file()},
             }
             (unfinished / RECORD).write_text(json.dumps(record, indent=1))
@@ -90,31 +92,47 @@ class Stages:
     def _begin(self, name: str, digest: str) -> Path:
         """The folder of an interrupted attempt, cleared of what killed writes left, or else a new one."""
         for unfinished in self.root.glob(f"*-{digest}{UNFINISHED}"):
+            spent = seconds_spent(unfinished)
             for leftover in [*unfinished.glob(".*"), *unfinished.glob(RECORD)]:
                 leftover.unlink()
+            _date_start(unfinished, spent)
             return unfinished
         label = re.sub(r"\W+", "-", name).strip("-").lower()[:80]
         self._review_attempts(label)
         unfinished = self.root / f"{label}-{digest}{UNFINISHED}"
         unfinished.mkdir()
-        (unfinished / "started").touch()
+        _date_start(unfinished, 0)
         return unfinished
 
     def _review_attempts(self, label: str) -> None:
         """Remove the older attempts that were given up after a few minutes, and say what becomes of any checkpoint."""
         times = {}
-        for marker in self.root.glob(f"{label}-{'[0-9a-f]' * DIGITS}{UNFINISHED}/started"):
+        for attempt in self.root.glob(f"{label}-{'[0-9a-f]' * DIGITS}{UNFINISHED}"):
             with suppress(FileNotFoundError):  # another process may have just finished it
-                times[marker.parent] = marker.parent.stat().st_mtime, marker.stat().st_mtime
+                times[attempt] = attempt.stat().st_mtime, seconds_spent(attempt)
         for age, attempt in enumerate(sorted(times, key=times.__getitem__, reverse=True)):
-            written, started = times[attempt]
-            is_kept = age < UNFINISHED_KEPT or written - started >= MUCH_WORK
+            _, spent = times[attempt]
+            is_kept = age < UNFINISHED_KEPT or spent >= MUCH_WORK
             with suppress(Timeout, FileNotFoundError), lock(self.root, digest_of(attempt), timeout=0):
                 if any(attempt.glob("checkpoint*")):
                     fate = "kept" if is_kept else "removed"
                     say(f"{attempt}: not resumed, since its settings, data or code differ; its checkpoint is {fate}")
                 if not is_kept:
                     shutil.rmtree(attempt)
+
+
+def seconds_spent(unfinished: Path) -> float:
+    """On a stage until it last wrote a file, over all its attempts."""
+    try:
+        return max(unfinished.stat().st_mtime - (unfinished / STARTED).stat().st_mtime, 0)
+    except FileNotFoundError:  # it was killed just as it began or ended
+        return 0
+
+
+def _date_start(unfinished: Path, spent: float) -> None:
+    (unfinished / STARTED).touch()
+    os.utime(unfinished)
+    os.utime(unfinished / STARTED, (time.time() - spent,) * 2)
 
 
 def digest_of(folder: Path) -> str:
