@@ -36,6 +36,14 @@ def test_draws_reach_exactly_the_settings_frames(people, setting, first, last):
     assert set(places.ravel()) == set(range(first, last + 1))
 
 
+def test_same_place_goes_equally_far_along_walks_of_any_length(people):
+    lengths = np.resize([30, 15, 10], len(people.walks))
+    uneven = replace(people, walks=people.walks.assign(length=lengths))
+    places = np.array([draw_frames(uneven, "same-place", draw) - people.walks.start for draw in range(200)])
+    assert np.array_equal(places, places[:, :1] // (30 // lengths))
+    assert set(places[:, 0]) == set(range(30))
+
+
 def test_a_method_that_knows_everyone_is_perfect(people):
     scores = recognition(oracle(people), people, "any-frame", 3)
     assert (scores.rank1.value, scores.eer.value) == pytest.approx((100, 0))

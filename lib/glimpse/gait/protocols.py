@@ -12,8 +12,8 @@ from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, checked
 
-Setting: TypeAlias = Literal["any-frame", "central-cycle"]
-SETTINGS: tuple[Setting, ...] = get_args(Setting)
+Setting: TypeAlias = Literal["any-frame", "central-cycle", "same-place"]
+SETTINGS: tuple[Setting, ...] = ("any-frame", "central-cycle")  # those that the tables have
 Shown: TypeAlias = Callable[[Dataset, Array, Setting, int], Any]  # given the walks' indices, and the draw's number
 
 
@@ -35,19 +35,22 @@ def as_protocol(sees: Shown) -> Protocol:
 
 
 def draw_frames(dataset: Dataset, setting: Setting, draw: int) -> Array:
-    """A row of `dataset.frames` for each walk, the same for every method. Central-cycle keeps to the middle second."""
+    """A row of `dataset.frames` for each walk, the same for every method.
+
+    Central-cycle keeps to the middle second. Same-place takes every walk's frame equally far along it.
+    """
     return draw_sets(dataset, setting, draw, 1)[:, 0]
 
 
 def draw_sets(dataset: Dataset, setting: Setting, draw: int, count: int) -> Array:
     """`count` evenly spaced rows for each walk, from a random first. Of a walk of six seconds, six are at 1 fps."""
-    if setting not in SETTINGS:
-        raise GlimpseError(f"no setting {setting!r}; choose from {', '.join(SETTINGS)}")
+    if setting not in get_args(Setting):
+        raise GlimpseError(f"no setting {setting!r}; choose from {', '.join(get_args(Setting))}")
     lengths = dataset.walks.length.to_numpy()
     one_second = dataset.walks.fps.round().to_numpy(int)
-    spans = lengths if setting == "any-frame" else np.minimum(lengths, one_second)
+    spans = np.minimum(lengths, one_second) if setting == "central-cycle" else lengths
     firsts = dataset.walks.start.to_numpy() + (lengths - spans) // 2
-    offsets = np.random.default_rng(draw).random((len(spans), 1))
+    offsets = np.random.default_rng(draw).random((1 if setting == "same-place" else len(spans), 1))
     places = (offsets + np.arange(count)) / count  # from 0 to 1
     rows: Array = firsts[:, None] + (places * spans[:, None]).astype(int)
     return rows
