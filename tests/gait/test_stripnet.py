@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -5,9 +6,10 @@ import pytest
 import torch
 
 from glimpse.cache.fingerprint import fingerprint
-from glimpse.gait import profiles
+from glimpse.gait import FineTuningRecipe, profiles
 from glimpse.gait.datasets.dataset import Described
 from glimpse.gait.datasets.preparation import prepare
+from glimpse.gait.datasets.reshaping import reshaped
 from glimpse.gait.datasets.sampling import Sampler
 from glimpse.gait.datasets.synthetic import crowd, large, small
 from glimpse.gait.experiment import train
@@ -79,3 +81,25 @@ def test_a_profiles_crowd_takes_the_place_of_the_large_synthetic_set_alone(sourc
     for tuning in (table["fine-tune"], table["stripnet-fine-tune"]):
         assert tuning.start.data.name == tuning.rehearsed.name == taken
     assert table["stripnet"].data.name == "synthetic-small"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_reshaped_subject_is_someone_new_who_is_the_same_in_every_frame(people, seed):
+    rng = np.random.default_rng(seed)
+    batch = Sampler(people).draw(rng, 4, 2)
+    one_frame = replace(batch, silhouettes=batch.silhouettes[:1].repeat(8, axis=0))
+    frames = reshaped(one_frame, rng).silhouettes[:, 0]
+    widths = frames.sum(axis=2) / 255
+    distances = np.abs(widths[:, None] - widths).mean(axis=2)
+    is_same = batch.subjects[:, None] == batch.subjects
+    assert distances[is_same].max() < distances[~is_same].min()
+    assert frames[:, [0, -1]].any(axis=2).all()
+    assert np.abs(frames / 255 - one_frame.silhouettes[:, 0] / 255).mean() < 0.05
+
+
+def test_a_batch_has_as_many_reshaped_subjects_as_are_asked_for_however_few_people_there_are(people):
+    recipe = FineTuningRecipe(subjects=3, rehearsed_subjects=0, reshaped_subjects=25)
+    batch = recipe.batches(people, None)(np.random.default_rng(0))
+    assert np.unique(batch.subjects, return_counts=True)[1].tolist() == [2] * 28
+    is_real = [(people.frames == frame).all(axis=(1, 2)).any() for frame in batch.silhouettes[:8, 0]]
+    assert is_real == [True] * 6 + [False] * 2
