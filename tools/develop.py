@@ -15,15 +15,17 @@ from trials import TRIALS, Trial
 from glimpse import gait
 from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
+from glimpse.gait.models import Recogniser
 from glimpse.metrics import mean_over_subjects
 from glimpse.workspace import Workspace
 
 
-def scores(lab: Workspace, trial: Trial, unseen: dict[str, Dataset], folds: list[Dataset]) -> dict[str, pd.Series]:
-    """Each subject's rank-1, in each column of the table."""
-    start = gait.train(lab, trial.pretraining)
-    tuned = (gait.train(lab, trial.tuning, fold, start, trial.rehearsed).model for fold in folds)
-    frames = {column: measured(start.model, dataset) for column, dataset in unseen.items()}
+def scores(
+    lab: Workspace, model: Recogniser, trial: Trial, unseen: dict[str, Dataset], folds: list[Dataset]
+) -> dict[str, pd.Series]:
+    """Each subject's rank-1, in each column of the table, by a pre-trained model that is tuned as the trial says."""
+    tuned = (gait.train(lab, trial.tuning, fold, model, trial.rehearsed).model for fold in folds)
+    frames = {column: measured(model, dataset) for column, dataset in unseen.items()}
     frames["CASIA-B's halves, tuned"] = pd.concat(map(measured, tuned, folds))
     return {column: rows.groupby("subject").rank1.mean() for column, rows in frames.items()}
 
@@ -56,7 +58,8 @@ def main() -> None:
     folds = [fold for seed in range(options.halvings) for fold in halves(unseen["CASIA-B"], seed)]
     first: dict[str, pd.Series] = {}
     for name in options.trials or TRIALS:
-        mine = scores(lab, TRIALS[name], unseen, folds)
+        trial = TRIALS[name]
+        mine = scores(lab, gait.train(lab, trial.pretraining).model, trial, unseen, folds)
         if not first:
             first = mine
             print(f"| Trial | {' | '.join(mine)} |\n|{' --- |' * (1 + len(mine))}")

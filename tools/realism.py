@@ -58,7 +58,7 @@ def accuracy(real: Tensor, ours: Tensor) -> Tensor:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("trial", nargs="?", choices=TRIALS, default="brief", metavar="TRIAL")
+    parser.add_argument("trial", nargs="?", choices=TRIALS, default="base", metavar="TRIAL")
     parser.add_argument("--data", metavar="DIR", required=True)
     parser.add_argument("--runs", metavar="DIR")
     options = parser.parse_args()

@@ -22,14 +22,10 @@ def save(
 
 def restore(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer, scaler: torch.GradScaler) -> History:
     tensors, description = load_tensors(path)
-
-    def part(prefix: str) -> dict[str, torch.Tensor]:
-        return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
-
-    fill(model, part("model/"), path)
+    fill(model, part(tensors, "model/"), path)
     parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
     for index, parameter in enumerate(parameters):
-        for name, tensor in part(f"adam/{index}/").items():
+        for name, tensor in part(tensors, f"adam/{index}/").items():
             if name == "step":
                 restored = tensor.to(parameter.device if optimiser.defaults.get("fused") else "cpu")
             else:  # the fused update reads raw memory, so each moment must be laid out as its parameter is
@@ -38,3 +34,8 @@ def restore(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer, scal
     if description.get("scaler"):
         scaler.load_state_dict(description["scaler"])
     return {name: tensors[f"history/{name}"].tolist() for name in description["terms"]}
+
+
+def part(tensors: dict[str, torch.Tensor], prefix: str) -> dict[str, torch.Tensor]:
+    """Those of a checkpoint's tensors whose names begin so, by the rest of their names."""
+    return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
