@@ -41,12 +41,13 @@ def tuned(**changes: Any) -> Trial:
 
 
 TRIALS = {
-    # The shipped StripNet, fine-tuned in five ways.
+    # The shipped StripNet, fine-tuned in six ways.
     "no-tuning": Trial(tuning=replace(WHITENING, whiten=False)),
     "whitening": Trial(),
     "real-batches": Trial(tuning=replace(STANDARD.recipe, rehearsed_subjects=0, step_back=0, whiten=False)),
     "mixed-batches": Trial(tuning=replace(STANDARD.recipe, step_back=0, whiten=False)),
     "fine-tuning": Trial(tuning=STANDARD.recipe),
+    "reshaping": Trial(tuning=replace(STANDARD.recipe, reshaped_subjects=20)),
     # The people.
     "base": ten_minutes(),
     "plain-crowd": ten_minutes(replace(crowd(PEOPLE.train), roommates=32, glimpses=4, has_cycles=False)),
@@ -60,6 +61,8 @@ TRIALS = {
     "heads": ten_minutes(kind=HeadedRecipe, network=partial(HeadedNet, **SIZES)),
     # Its fine-tuning.
     "no-reshaping": tuned(reshaped_subjects=0),
+    "only-whitened": replace(ten_minutes(), tuning=WHITENING),
+    "gentler-tuning": tuned(schedule=one_cycle(400, 1e-3)),
     "longer-tuning": tuned(schedule=one_cycle(1600, 3e-3)),
 }
 TEACHERS = tuple(TRIALS[name].pretraining for name in ("base", "deeper", "heads"))
