@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from variants import AveragedRecipe, DeeperNet, DistilledRecipe, FinerNet, HeadedNet, HeadedRecipe
+from variants import AveragedRecipe, DistilledRecipe, FinerNet, HeadedNet, HeadedRecipe
 
 from glimpse.gait import EmbeddingRecipe, FineTuningRecipe, profiles
 from glimpse.gait.datasets.dataset import Described
@@ -54,7 +54,7 @@ TRIALS = {
     "more-people": ten_minutes(replace(PEOPLE, train=4 * PEOPLE.train, glimpses=1)),
     # The network, and its training.
     "wider": ten_minutes(network=partial(StripNet, channels=36, strip_features=64)),
-    "deeper": ten_minutes(network=partial(DeeperNet, **SIZES)),
+    "deeper": ten_minutes(network=partial(StripNet, **SIZES, extra_blocks=2)),
     "finer": ten_minutes(network=partial(FinerNet, **SIZES)),
     "more-negatives": ten_minutes(subjects=144, schedule=one_cycle(STEPS // 3, 1.2e-2)),
     "averaged": ten_minutes(kind=AveragedRecipe, schedule=Schedule(STEPS, 4e-3)),

@@ -23,15 +23,6 @@ from glimpse.training.loop import Task, Terms
 BODY_COMPONENTS = 32
 
 
-class DeeperNet(StripNet):
-    """Ten convolutions, in place of six."""
-
-    def __init__(self, channels: int, strip_features: int) -> None:
-        super().__init__(channels, strip_features)
-        for _ in range(2):
-            self.blocks.insert(-2, Residual(2 * channels, 2 * channels))
-
-
 class FinerNet(StripNet):
     """Twice the strips, with half the features each."""
 

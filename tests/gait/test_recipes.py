@@ -1,13 +1,17 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
+from glimpse import gait
 from glimpse.cache.fingerprint import fingerprint
 from glimpse.cli.forecast import forecast
+from glimpse.errors import GlimpseError
 from glimpse.files.places import PROFILE_NAMES
 from glimpse.gait import profiles
+from glimpse.gait.datasets import synthetic
 from glimpse.gait.datasets.dataset import Described
 from glimpse.gait.datasets.sampling import Sampler
 from glimpse.gait.experiment import evaluate, pretraining_set, train
@@ -110,3 +114,31 @@ def test_the_forecast_counts_every_training(lab, monkeypatch):
     # On the large set 5, and 12 more for the ablations. On each of three small sets 6, and 7 for ITCNet.
     monkeypatch.setattr("glimpse.cli.forecast.seconds_to_train", lambda *_: 1800)
     assert "about 28.0 hours" in forecast(lab, [*profiles.populations("smoke"), Described("casia-b")])
+
+
+def test_people_with_no_cycles_train_whatever_needs_none_and_refuse_the_rest(lab, smoke):
+    people = synthetic.varied_crowd(24)
+    assert gait.load(lab, people).with_cycles("train").empty
+    for name in ("phase", "gaitset"):
+        assert len(gait.train(lab, smoke[name].recipe, people, schedule=Schedule(2, 1e-3)).history) == 2
+    for name, changes in {"reconstruction": {"phase": "none"}, "itcnet": {}}.items():
+        with pytest.raises(GlimpseError, match="has no true cycles"):
+            gait.train(lab, smoke[name].recipe, people, **changes)
+
+
+def test_a_training_renders_all_the_people_of_whom_its_dataset_holds_a_few(lab, smoke):
+    dataset = gait.load(lab, replace(synthetic.studio(3, 1), ready=1))
+    assert dataset.describe() == "1 training and 1 test subjects"  # too few to train on
+    assert len(gait.train(lab, smoke["gaitset"].recipe, dataset, schedule=Schedule(1, 1e-3)).history) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_lookalikes_are_drawn_together_and_no_one_twice(people, seed):
+    subjects = np.arange(48)
+    walks = pd.DataFrame({"subject": subjects, "role": "train", "period": 25.0, "start": subjects, "length": 1})
+    frames = np.ones((48, 64, 64), np.uint8) * np.uint8(subjects % 4 * 60)[:, None, None]  # four kinds of twelve
+    dataset = replace(people, walks=walks, frames=frames, phases=np.zeros(48), cycles=frames[:, None])
+    sampler = Sampler(dataset, alike=3)
+    rng = np.random.default_rng(seed)
+    assert len(set(sampler.draw(rng, 3, 2).subjects % 4)) == 1
+    assert sorted(sampler.draw(rng, 50, 2).subjects[::2]) == list(subjects)

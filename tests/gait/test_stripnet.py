@@ -97,6 +97,15 @@ def test_a_reshaped_subject_is_someone_new_who_is_the_same_in_every_frame(people
     assert np.abs(frames / 255 - one_frame.silhouettes[:, 0] / 255).mean() < 0.05
 
 
+def test_a_reshaped_subjects_cycle_is_reshaped_with_them(people):
+    rng = np.random.default_rng(0)
+    batch = Sampler(people).draw(rng, 6, 2)
+    batch = replace(batch, cycles=batch.silhouettes)
+    new = reshaped(batch, rng)
+    widths = [frames.sum(axis=-1) / 255 for frames in (new.cycles, new.silhouettes, batch.cycles)]
+    assert np.abs(widths[0] - widths[1]).mean() < np.abs(widths[0] - widths[2]).mean() / 2
+
+
 def test_a_batch_has_as_many_reshaped_subjects_as_are_asked_for_however_few_people_there_are(people):
     recipe = FineTuningRecipe(subjects=3, rehearsed_subjects=0, reshaped_subjects=25)
     batch = recipe.batches(people, None)(np.random.default_rng(0))

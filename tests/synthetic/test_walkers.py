@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.synthetic import EVERYWHERE, large, silhouettes_at, small, studio, treadmill, varied_crowd
 from glimpse.synthetic.body import body_model, random_body
 from glimpse.synthetic.defects import Segmenter, random_learned
@@ -151,10 +152,33 @@ def test_roommates_move_to_their_second_room_together():
 
 def test_the_studio_has_one_camera_clean_masks_and_all_ages():
     walks = [studio(0, 40).film(index)[0] for index in range(40)]
-    assert all((walk.room.distance, walk.room.camera_height) == pytest.approx((8, 4)) for walk in walks)
+    assert all((walk.room.distance, walk.room.camera_height) == pytest.approx((8, 5)) for walk in walks)
     assert np.array_equal(walks[0].masks(times=np.arange(2)), walks[0].masks(exact=True, times=np.arange(2)))
     heights = [height(walk.person) for walk in walks]
     assert min(heights) < 1.2 and max(heights) > 1.8
+
+
+def test_the_studios_people_are_the_same_however_many_are_rendered(stages):
+    few = prepare(replace(studio(5, 1), ready=1), stages)
+    trained_on = prepare(studio(2, 7).to_train_on(), stages)
+    assert (few.describe(), trained_on.describe()) == (
+        "1 training and 1 test subjects",
+        "2 training and 0 test subjects",
+    )
+    assert np.array_equal(few.cycles[2:], trained_on.cycles[:2])
+    assert not np.array_equal(few.cycles[0], trained_on.cycles[0])
+    stills = prepare(studio(5, 1).stills(2), stages)
+    bodies = (people.film(0)[0].person.body.vertices for people in (few.origin, stills.origin))
+    assert np.array_equal(*bodies)
+    assert len(stills.frames) == 2 * 2 * 3 and stills.with_cycles("gallery", "probe").empty
+
+
+def test_with_no_variation_a_person_walks_alike_every_time_and_cadence_sets_the_period():
+    people = treadmill(0, 1)
+    steady = replace(people, scene=replace(people.scene, variation=0, cadence=0.5))
+    first, second = steady.film(0)
+    assert np.array_equal(first.person.gait.limbs, second.person.gait.limbs)
+    assert first.period == second.period == pytest.approx(2 * 60 * first.person.gait.cycle_seconds)
 
 
 def test_a_number_falls_equally_often_between_any_two_quantiles():

@@ -109,10 +109,9 @@ class Stages:
         times = {}
         for attempt in self.root.glob(f"{label}-{'[0-9a-f]' * DIGITS}{UNFINISHED}"):
             with suppress(FileNotFoundError):  # another process may have just finished it
-                times[attempt] = attempt.stat().st_mtime, seconds_spent(attempt)
+                times[attempt] = attempt.stat().st_mtime
         for age, attempt in enumerate(sorted(times, key=times.__getitem__, reverse=True)):
-            _, spent = times[attempt]
-            is_kept = age < UNFINISHED_KEPT or spent >= MUCH_WORK
+            is_kept = age < UNFINISHED_KEPT or seconds_spent(attempt) >= MUCH_WORK
             with suppress(Timeout, FileNotFoundError), lock(self.root, digest_of(attempt), timeout=0):
                 if any(attempt.glob("checkpoint*")):
                     fate = "kept" if is_kept else "removed"

@@ -17,6 +17,7 @@ from glimpse.gait.datasets.dataset import Dataset, Described
 from glimpse.gait.datasets.layouts import find_sources
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.source import Source
+from glimpse.gait.datasets.synthetic import Studio
 from glimpse.gait.evaluation import Method, recognition
 from glimpse.gait.models import as_recogniser
 from glimpse.gait.protocols import Setting, Shown, one_frame
@@ -124,14 +125,22 @@ def _real_sources(lab: Workspace) -> list[Source]:
 def _from_cache(lab: Workspace, training: Training) -> Trained:
     recipe = training.recipe
     start = _models(lab, training.start)
-    dataset = load(lab, training.data)
-    rehearsed = load(lab, training.rehearsed) if training.rehearsed and recipe.rehearsed_subjects else None
+    dataset = load(lab, _to_train_on(training.data))
+    rehearsed = (
+        load(lab, _to_train_on(training.rehearsed)) if training.rehearsed and recipe.rehearsed_subjects else None
+    )
     folder = lab.stages.get(training.label, _train, recipe, dataset, start, rehearsed, lab.device)
     if folder not in lab.stages.computed:
         lab.say(f"{training.label}: from the cache, where it was trained by this recipe and this code")
     lab.provenance.seeds[folder.name] = recipe.seed
     model = load_model(folder / "model.safetensors", lab.device, lambda: _new_model(recipe, start))
     return Trained(model, pd.read_csv(folder / "history.csv", index_col="step"), folder / "model.safetensors", training)
+
+
+def _to_train_on(data: Described) -> Described:
+    """The dataset of a large population holds only some of its training people."""
+    origin = data.origin if isinstance(data, Dataset) else data
+    return origin.to_train_on() if isinstance(origin, Studio) else data
 
 
 def _models(lab: Workspace, start: Start) -> Any:

@@ -73,24 +73,24 @@ class Gait:
     glance: float = 0.0  # the head's turn to the left
     stride: float = STRIDE
 
-    def with_variation(self, rng: np.random.Generator) -> "Gait":
-        """The same person on another occasion."""
+    def with_variation(self, rng: np.random.Generator, amount: float = 1.0) -> "Gait":
+        """The same person on another occasion. At an `amount` of 0 they would walk exactly as before."""
         limbs = self.limbs.copy()
-        limbs[..., 1:] *= np.exp(rng.normal(0, [0.045, 0.03, 0.08, 0.22, 0.24]))[:, None]
-        limbs[..., 0] += rng.normal(0, [0.6, 1, 1.2, 2, 4], (2, 5))
-        unsteady = self.norms.spread**2 * np.array([1.3, 2.1, 3.3])
+        limbs[..., 1:] *= np.exp(amount * rng.normal(0, [0.045, 0.03, 0.08, 0.22, 0.24]))[:, None]
+        limbs[..., 0] += amount * rng.normal(0, [0.6, 1, 1.2, 2, 4], (2, 5))
+        unsteady = amount * self.norms.spread**2 * np.array([1.3, 2.1, 3.3])
         limbs[:, :3] += _complex_normal(rng, (2, 3, 5)) * np.outer(unsteady, 1 / np.maximum(HARMONICS, 1))
         if rng.random() < 0.02:  # a hand raised
-            limbs[rng.integers(2), 4, 0] += rng.uniform(20, 90)
-        wander = np.array([0.5, 0.75, 1, 1.5, 2.2] * 2 + [0.3, 0.3, 0.3, 1, 2.2])
+            limbs[rng.integers(2), 4, 0] += amount * rng.uniform(20, 90)
+        wander = amount * np.array([0.5, 0.75, 1, 1.5, 2.2] * 2 + [0.3, 0.3, 0.3, 1, 2.2])
         return replace(
             self,
             limbs=limbs,
-            stoop=self.stoop + rng.normal(0, [0.4, 0.5, 0.8, 2, 4.5]),
-            cycle_seconds=self.cycle_seconds * float(np.exp(rng.normal(0, 0.02))),
-            cloth=np.concatenate([self.cloth[:2], 0.7 * _complex_normal(rng, (3, FOLDS))]),
+            stoop=self.stoop + amount * rng.normal(0, [0.4, 0.5, 0.8, 2, 4.5]),
+            cycle_seconds=self.cycle_seconds * float(np.exp(amount * rng.normal(0, 0.02))),
+            cloth=np.concatenate([self.cloth[:2], 0.7 * amount * _complex_normal(rng, (3, FOLDS))]),
             drift=wander * _complex_normal(rng, self.drift.shape),
-            glance=rng.laplace(0, 8),
+            glance=amount * rng.laplace(0, 8),
         )
 
 

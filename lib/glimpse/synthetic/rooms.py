@@ -32,6 +32,8 @@ class Scene:
     exact: bool = False  # masks have no faults
     learned: float = 0.0  # the share of rooms whose masks come from a learned segmenter
     cluttered: float = 0.0  # the share with posts or trees behind the path, and a floor that shines
+    variation: float = 1.0  # how much a person's walks differ from one another; 1 is about as in CASIA-B
+    cadence: float = 1.0  # as a share of each person's own
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,11 @@ class Room:
         """How many times `IMAGE` the picture is."""
         return math.ceil(self.segmenter.scale)
 
+    @property
+    def image(self) -> tuple[int, int]:
+        """The picture's columns and rows."""
+        return self.zoom * IMAGE[1], self.zoom * IMAGE[0]
+
     def mirrored(self) -> "Room":
         """As someone who walks the other way finds it, once their picture is flipped to face left."""
         return replace(self, heading=-self.heading, roll=-self.roll, wall=self.wall[:, ::-1].copy())
@@ -66,7 +73,7 @@ class Room:
         origins = np.outer(positions, turn[:, 0]) - [0, self.distance + lane, self.camera_height]
         seen: Array = (camera @ turn).astype(np.float32) @ vertices + (origins @ camera.T).astype(np.float32)[..., None]
         seen[:, :2] *= np.float32(self.stature * self.distance / ADULT) / seen[:, 2:]
-        seen[:, :2] += np.array(IMAGE[::-1], np.float32)[:, None] * (self.zoom / 2)
+        seen[:, :2] += np.array(self.image, np.float32)[:, None] / 2
         return seen
 
     def behind(self, position: float, shape: tuple[int, int]) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from glimpse.arrays import Array, Pixels
 from glimpse.synthetic.heads import MAP, Head, approach
-from glimpse.synthetic.rooms import ADULT, IMAGE
+from glimpse.synthetic.rooms import ADULT
 from glimpse.synthetic.walkers import Walk
 
 NOISE = 4  # grey levels
@@ -18,8 +18,8 @@ FINE = 4  # times finer than it, at which they are drawn
 
 def crossing(walk: Walk) -> Pixels:
     """True masks of the walk from beyond the picture's right side to beyond its left: (T, H, W)."""
-    metres = walk.room.zoom * IMAGE[1] / 2 * ADULT / walk.room.stature + 1
-    reach = round(metres / walk.person.gait.stride * walk.period)
+    metres = walk.room.image[0] / 2 * ADULT / walk.room.stature + 1
+    reach = round(metres / walk.speed)
     return walk.masks(exact=True, times=np.arange(-reach, reach) + walk.scene.frames // 2)
 
 

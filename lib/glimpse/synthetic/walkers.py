@@ -11,7 +11,7 @@ from glimpse.synthetic.body import random_body
 from glimpse.synthetic.clothes import Figure, dress
 from glimpse.synthetic.motion import DETAILED_NORMS, PLAIN_NORMS, Gait, pose, random_gait
 from glimpse.synthetic.raster import EMPTY, paint_mesh
-from glimpse.synthetic.rooms import IMAGE, Room, Scene
+from glimpse.synthetic.rooms import Room, Scene
 
 MARGIN = (12, 6)  # columns and rows round the walker
 
@@ -40,12 +40,12 @@ class Walk:
 
     @property
     def period(self) -> float:
-        return self.person.gait.cycle_seconds * self.scene.fps
+        return self.person.gait.cycle_seconds * self.scene.fps / self.scene.cadence
 
     @property
     def speed(self) -> float:
-        """Metres a frame, along the path."""
-        return 0 if self.scene.treadmill else self.person.gait.stride / self.period
+        """Metres a frame, over the ground or a treadmill's belt."""
+        return self.person.gait.stride / self.period
 
     def the_other_way(self) -> "Walk":
         """Going to the right, which shows the other side of the body; and then flipped, as a reader flips it."""
@@ -65,7 +65,8 @@ class Walk:
         """Masks of a window round the walker, (T, H, W), and its top left corner in the picture, (T, 2)."""
         body = self.person.body
         margin = self.room.zoom * np.array(MARGIN)
-        positions = self.middle + self.speed * (times - (self.scene.frames - 1) / 2)
+        speed = 0 if self.scene.treadmill else self.speed
+        positions = self.middle + speed * (times - (self.scene.frames - 1) / 2)
         points = self.room.project(pose(body, self.person.gait, self.phases(times)), positions, self.lane, self.veer)
         corners = points[:, :2].min(axis=2).astype(int) - margin
         points[:, :2] -= corners[..., None]
@@ -84,8 +85,7 @@ class Walk:
         """The walk as a dataset ships it, or at other `times`: (T, H, W). With `exact`, it is free of faults."""
         windows, corners = self.windows(np.arange(self.scene.frames) if times is None else times, exact)
         moves = (np.array([[1, 0, x], [0, 1, y]], float) for x, y in corners)
-        size = self.room.zoom * np.array(IMAGE[::-1])
-        return np.stack([cv2.warpAffine(w, move, size.tolist()) for w, move in zip(windows, moves, strict=True)])
+        return np.stack([cv2.warpAffine(w, move, self.room.image) for w, move in zip(windows, moves, strict=True)])
 
 
 def random_person(rng: np.random.Generator) -> Person:
@@ -101,7 +101,7 @@ def detailed_person(years: float, rng: np.random.Generator) -> Person:
 
 def random_walk(person: Person, room: Room, rng: np.random.Generator) -> Walk:
     return Walk(
-        Person(person.body, person.gait.with_variation(rng)),
+        Person(person.body, person.gait.with_variation(rng, room.scene.variation)),
         room,
         first_phase=rng.uniform(0, 2 * np.pi),
         middle=rng.uniform(-room.scene.off_centre, room.scene.off_centre),

@@ -47,7 +47,7 @@ class Dataset(Described):
     walks: pd.DataFrame  # subject, walk, role, fps, period, and the start and length of its rows in `frames`
     frames: Pixels  # (N, 64, 64)
     times: Array  # (N,)
-    phases: Array  # (N,); NaN in a walk with no cycle
+    phases: Array  # (N,); NaN in a walk that is too short to tell
     cycles: Pixels  # (walks, 25, 64, 64), by the index of `walks`; blank where its period is NaN
     skipped: pd.DataFrame  # what, why
     origin: object = field(default=None, init=False, metadata=NOT_HASHED)  # its source; a changed copy has none
@@ -61,8 +61,13 @@ class Dataset(Described):
         test = self.walks.subject[~trains].nunique()
         return f"{train} training and {test} test subjects"
 
+    def with_phases(self, *roles: Role) -> pd.DataFrame:
+        """The walks in these roles that can be trained on, which leaves out those shorter than a cycle."""
+        walks = self.walks[self.walks.role.isin(roles) & (self.walks.length > 0)]
+        return walks[~np.isnan(self.phases[walks.start])]
+
     def with_cycles(self, *roles: Role) -> pd.DataFrame:
-        """The walks in these roles that have ground truth."""
+        """The walks in these roles that have a ground-truth cycle."""
         return self.walks[self.walks.role.isin(roles) & self.walks.period.notna()]
 
     def rows(self, walk: int) -> slice:

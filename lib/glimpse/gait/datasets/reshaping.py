@@ -19,13 +19,18 @@ PIXEL = 2 / SIZE
 
 
 def reshaped(batch: Batch, rng: np.random.Generator) -> Batch:
-    """Each subject's silhouettes, given another posture, girth and proportions. Their cycles are left alone."""
+    """Each subject's silhouettes and cycles, given another posture, girth and proportions."""
     silhouettes = batch.silhouettes.copy()
+    cycles = batch.cycles.copy()
     for subject in np.unique(batch.subjects):
         columns, rows = _random_warp(rng)
         for sample in np.flatnonzero(batch.subjects == subject):
-            silhouettes[sample] = [_redrawn(frame, columns, rows, rng) for frame in silhouettes[sample]]
-    return replace(batch, silhouettes=silhouettes)
+            for frame in silhouettes[sample]:
+                shift = np.float32(rng.uniform(-0.5, 0.5))  # or where edges fall between pixels gives the subject away
+                frame[:] = _redrawn(frame, columns + shift, rows)
+            for frame in cycles[sample]:
+                frame[:] = _redrawn(frame, columns, rows)
+    return replace(batch, silhouettes=silhouettes, cycles=cycles)
 
 
 def _random_warp(rng: np.random.Generator) -> tuple[Array, Array]:
@@ -45,7 +50,6 @@ def _curve(knots: int, rng: np.random.Generator) -> Array:
     return curve
 
 
-def _redrawn(frame: Pixels, columns: Array, rows: Array, rng: np.random.Generator) -> Array:
-    shift = np.float32(rng.uniform(-0.5, 0.5))  # or where the edges fall between pixels would give the subject away
-    fine = cv2.remap(frame, columns + shift, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+def _redrawn(frame: Pixels, columns: Array, rows: Array) -> Array:
+    fine = cv2.remap(frame, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return cv2.resize(np.uint8(255) * (fine > 127), (SIZE, SIZE), interpolation=cv2.INTER_CUBIC)

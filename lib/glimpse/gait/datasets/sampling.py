@@ -2,13 +2,18 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import torch
 
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
+
+NO_FRAMES = slice(0)
+NEIGHBOURS = 4  # a group is drawn from so many times as many of the nearest people
 
 
 @dataclass(frozen=True)
@@ -35,23 +40,27 @@ class Batch:
 
 
 class Sampler:
-    """Draws from a dataset's training walks that have a cycle, or from the given `walks`."""
+    """Draws from a dataset's training walks, or from the given `walks`; in groups of so many who look `alike`."""
 
-    def __init__(self, dataset: Dataset, walks: pd.DataFrame | None = None) -> None:
-        walks = dataset.with_cycles("train") if walks is None else walks
+    def __init__(self, dataset: Dataset, walks: pd.DataFrame | None = None, alike: int = 1) -> None:
+        walks = dataset.with_phases("train") if walks is None else walks
         self.dataset = dataset
+        self.alike = alike
         self.walks_of = [group.to_numpy() for group in walks.groupby("subject").groups.values()]
         self.roommates = min(dataset.roommates, len(self.walks_of))
         self.starts = dataset.walks.start.to_numpy()
         self.lengths = dataset.walks.length.to_numpy()
+        self.has_cycles = bool(walks.period.notna().all())
         if len(self.walks_of) < 2:
             raise GlimpseError(f"{dataset.name}: too few training subjects with a whole gait cycle to train on")
 
     def draw(
-        self, rng: np.random.Generator, subjects: int, samples: int, frames: int = 1, cycle: slice = slice(0)
+        self, rng: np.random.Generator, subjects: int, samples: int, frames: int = 1, cycle: slice = NO_FRAMES
     ) -> Batch:
         """A subject's samples go round their walks, since telling two walks to be one person is the hard part."""
-        chosen = self.choose_subjects(rng, subjects)
+        if cycle != NO_FRAMES and not self.has_cycles:
+            raise GlimpseError(f"{self.dataset.name}: has no true cycles to learn; make it with has_cycles=True")
+        chosen = self.choose_lookalikes(rng, subjects) if self.alike > 1 else self.choose_subjects(rng, subjects)
         walks = np.concatenate([np.resize(rng.permutation(self.walks_of[subject]), samples) for subject in chosen])
         places = rng.integers(self.lengths[walks, None], size=(len(walks), frames))
         rows = self.starts[walks, None] + places
@@ -64,3 +73,21 @@ class Sampler:
         wanted = min(math.ceil(count / self.roommates), rooms)
         firsts = self.roommates * rng.choice(rooms, wanted, replace=False)
         return np.add.outer(firsts, rng.permutation(self.roommates)).ravel()[:count]
+
+    def choose_lookalikes(self, rng: np.random.Generator, count: int) -> Array:
+        """Random strangers soon meet every triplet's margin, and then teach nothing. These are harder to tell apart."""
+        people = len(self.walks_of)
+        firsts = rng.integers(people, size=math.ceil(count / self.alike))
+        nearness = torch.cdist(self.mean_images[firsts], self.mean_images).argsort(dim=1, stable=True).numpy()
+        chosen = np.empty(0, int)
+        for nearest in nearness:
+            free = nearest[~np.isin(nearest, chosen)][: NEIGHBOURS * self.alike]
+            chosen = np.concatenate([chosen, rng.permutation(free)[: self.alike]])
+        return chosen[:count]
+
+    @cached_property
+    def mean_images(self) -> torch.Tensor:
+        """Each subject's, at a quarter of the size: (subjects, 16 × 16)."""
+        rows = (np.r_[*map(self.dataset.rows, walks)] for walks in self.walks_of)
+        means = np.stack([self.dataset.frames[mine].mean(axis=0, dtype=np.float32) for mine in rows])
+        return torch.nn.functional.avg_pool2d(torch.from_numpy(means), 4).flatten(1)

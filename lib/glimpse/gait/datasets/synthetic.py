@@ -19,12 +19,14 @@ OPEN_HALL = Scene(30, 25, (4.0, 7.0), (0.9, 2.0), (90, 140), 1.6, 0.4)
 CORRIDOR = Scene(60, 25, (4.5, 5.0), (2.0, 2.2), (100, 110), 0.2, 1.0)
 TREADMILL = Scene(360, 60, (5.0, 5.1), (1.1, 1.2), (124, 128), 0.1, 0.2, treadmill=True)
 ANYWHERE = Scene(25, 25, (3.8, 8.8), (0.8, 2.6), (90, 155), 0.0, 1.0, askew=1.0)
-STUDIO = Scene(30, 25, (8.0, 8.0), (4.0, 4.0), (280, 280), 0.8, 0.0, exact=True)
+STUDIO = Scene(25, 25, (8.0, 8.0), (5.0, 5.0), (280, 280), 0.1, 0.0, exact=True, variation=0.5)
 STATURES = (40, 75, 90, 100, 108, 115, 122, 128, 134, 140, 148, 158, 180, 220, 320, 800)
 EVERYWHERE = replace(ANYWHERE, stature=STATURES, askew=1.3, learned=0.25, cluttered=0.6)
 
 ALL_AGES = (2, 8, 12, 18, 28, 38, 46, 58, 87)  # evenly spaced quantiles, in years
 MOSTLY_ADULTS = (3, 15, 19, 21, 23, 25, 28, 31, 35, 40, 46, 54, 66, 90)
+FIRST_TRAINED = 10**6  # the number of a studio's first training subject, beyond those of its test subjects
+STILLS = 3  # frames of a walk
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Population(Described):
     seed: int = 0
     one_room: bool = False  # or another for every walk
     ages: tuple[float, ...] = ()  # given their quantiles, people are drawn in detail; otherwise as plain adults
+    has_cycles: bool = True  # only a reconstructor needs them, and they take much of the time
     is_synthetic: bool = field(default=True, kw_only=True)
 
     def film(self, index: int) -> list[Walk]:
@@ -44,6 +47,10 @@ class Population(Described):
         rng = self.generator(index)
         person = self.person(rng)
         return [random_walk(person, self.room(index, rng), rng) for _ in range(self.walks)]
+
+    def rendered(self) -> int:
+        """How many people its dataset holds."""
+        return self.test + self.train
 
     def generator(self, *place: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, zlib.crc32(self.name.encode()), *place])
@@ -58,13 +65,15 @@ class Population(Described):
         """The true phases are known here, so the cycle is drawn at them and needs no interpolation."""
         prepared = []
         times = np.arange(self.scene.frames)
+        cycle_frames = CYCLE_FRAMES if self.has_cycles else 0
         for number, walk in enumerate(self.film(index)):
             role: Role = "train" if index >= self.test else "probe" if number else "gallery"
-            drawn = silhouettes_at(walk, np.concatenate([times, walk.cycle_times(CYCLE_FRAMES)]))
+            drawn = silhouettes_at(walk, np.concatenate([times, walk.cycle_times(cycle_frames)]))
             frames, cycle = np.split(drawn, [len(times)])
             phases = walk.phases(times) % (2 * np.pi)
             bare = PreparedWalk(f"{index + 1:05}", str(number + 1), role, self.scene.fps, frames, times)
-            prepared.append(replace(bare, period=walk.period, phases=phases, cycle=cycle))
+            bare = replace(bare, phases=phases)
+            prepared.append(replace(bare, period=walk.period, cycle=cycle) if self.has_cycles else bare)
         return prepared
 
 
@@ -87,7 +96,6 @@ class Crowd(Population):
     glimpses: int = 6  # frames of each walk, from anywhere in the camera's view
     to_and_fro: float = 0.0  # the share of rooms in which every second walk goes the other way
     two_rooms: float = 0.0  # the share whose people take their last walk in another room
-    has_cycles: bool = True  # only a reconstructor needs them, and they take most of the time
 
     def room(self, index: int, rng: np.random.Generator) -> Room:
         return random_room(self.scene, self.generator(index // self.roommates, 1))
@@ -115,11 +123,34 @@ class Crowd(Population):
             times = (self.scene.frames - 1) / 2 + views * walk.room.distance / walk.speed
             frames.append(silhouettes_at(walk, times))
             phases.append(walk.phases(times) % (2 * np.pi))
-        first = walks[0]
-        cycle = silhouettes_at(first, first.cycle_times(CYCLE_FRAMES), exact=True) if self.has_cycles else None
         seen = np.concatenate(frames)
         bare = PreparedWalk(f"{index + 1:05}", "1", "train", self.scene.fps, seen, np.arange(len(seen)))
-        return [replace(bare, period=first.period, phases=np.concatenate(phases), cycle=cycle)]
+        bare = replace(bare, phases=np.concatenate(phases))
+        if not self.has_cycles:
+            return [bare]
+        cycle = silhouettes_at(walks[0], walks[0].cycle_times(CYCLE_FRAMES), exact=True)
+        return [replace(bare, period=walks[0].period, cycle=cycle)]
+
+
+@dataclass(frozen=True)
+class Studio(Population):
+    """So many people that each use renders only those it needs. Who trains does not depend on how many are tested."""
+
+    ready: int | None = None  # its dataset holds only so many of the training people; a training renders them all
+
+    def film(self, index: int) -> list[Walk]:
+        return super().film(index if index < self.test else FIRST_TRAINED + index - self.test)
+
+    def to_train_on(self) -> "Studio":
+        return replace(self, test=0, ready=None)
+
+    def rendered(self) -> int:
+        return self.test + (self.train if self.ready is None else min(self.train, self.ready))
+
+    def stills(self, test: int) -> "Studio":
+        """The same test subjects, and many more, by a slower camera and with no cycles."""
+        slower = replace(self.scene, frames=STILLS, fps=self.scene.fps * STILLS / self.scene.frames)
+        return replace(self, scene=slower, train=0, test=test, has_cycles=False)
 
 
 def lookalikes(shared: Literal["body", "gait"], test: int) -> Population:
@@ -152,9 +183,10 @@ def varied_crowd(people: int) -> Population:
     return replace(crowd, glimpses=4, to_and_fro=0.5, two_rooms=0.15, has_cycles=False)
 
 
-def studio(train: int, test: int) -> Population:
+def studio(train: int, test: int) -> Studio:
     """Filmed as OU-MVLP was: people of all ages before one high camera, with clean masks."""
-    return Population("synthetic-studio", STUDIO, train, test, walks=2, one_room=True, ages=ALL_AGES, is_large=True)
+    people = Studio("synthetic-large", STUDIO, train, test, walks=2, one_room=True, ages=ALL_AGES, ready=256)
+    return replace(people, is_large=True, stands_for="ou-mvlp")
 
 
 def silhouettes_at(walk: Walk, times: Array, exact: bool = False) -> Pixels:
@@ -162,6 +194,6 @@ def silhouettes_at(walk: Walk, times: Array, exact: bool = False) -> Pixels:
 
 
 def write_population(folder: Path, population: Population) -> None:
-    count = population.train + population.test
+    count = population.rendered()
     people = parallel(population.prepared, range(count), population.name, count)
     write_dataset(folder, (walk for walks in people for walk in walks))

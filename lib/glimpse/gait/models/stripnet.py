@@ -1,13 +1,10 @@
-"""StripNet, our most accurate recogniser: a shallow network that describes 16 strips of one silhouette.
-
-A deeper one has done no better on real people; see docs/development.md.
-"""
+"""StripNet, our most accurate recogniser: a small residual network that describes 16 strips of one silhouette."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from glimpse.gait.models.direct import layer, stem
+from glimpse.gait.models.direct import Residual, layer, stem
 from glimpse.gait.models.gaitset import map_strips, maximum
 from glimpse.gait.models.recogniser import Recogniser
 
@@ -15,11 +12,15 @@ STRIPS = 16
 
 
 class StripNet(Recogniser):
-    def __init__(self, channels: int, strip_features: int) -> None:
+    """It has six convolutions, and two more for each of its `extra_blocks`."""
+
+    def __init__(self, channels: int, strip_features: int, extra_blocks: int = 0) -> None:
         super().__init__()
-        self.settings = {"channels": channels, "strip_features": strip_features}
+        self.settings = {"channels": channels, "strip_features": strip_features, "extra_blocks": extra_blocks}
         self.largest_map = channels * 32 * 24
-        self.blocks = nn.Sequential(*stem(channels), layer(2 * channels, 4 * channels), nn.ReLU(inplace=True))
+        self.blocks = nn.Sequential(*stem(channels))
+        self.blocks.extend(Residual(2 * channels, 2 * channels) for _ in range(extra_blocks))
+        self.blocks.extend([layer(2 * channels, 4 * channels), nn.ReLU(inplace=True)])
         self.strip_maps = nn.Parameter(torch.randn(STRIPS, 8 * channels, strip_features) / (8 * channels) ** 0.5)
         self.norm = nn.BatchNorm2d(STRIPS * strip_features)
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import torch
@@ -12,7 +11,6 @@ from torch import Tensor, nn
 from glimpse.errors import GlimpseError
 from glimpse.gait import losses
 from glimpse.gait.datasets.dataset import Dataset
-from glimpse.gait.datasets.reshaping import reshaped
 from glimpse.gait.datasets.sampling import Batch, Sampler
 from glimpse.gait.models.inference import as_input, device_of, evaluating
 from glimpse.gait.models.recogniser import Recogniser, as_recogniser, unwrapped
@@ -34,7 +32,6 @@ class EmbeddingRecipe(Recipe):
     subjects: int = 32
     samples: int = 2
     frames: int = 1  # of each sample; with more, the network is given sets (B, frames, 64, 64)
-    weight_decay: float = 0.0
 
     def build(self, start: nn.Module | None) -> Recogniser:
         if start is not None or self.network is None:
@@ -69,7 +66,6 @@ class FineTuningRecipe(EmbeddingRecipe):
     schedule: Schedule = Schedule(800, 1.5e-3, one_cycle=True)
     subjects: int = 24
     rehearsed_subjects: int = 16
-    reshaped_subjects: int = 0  # more subjects in each batch, made by reshaping the dataset's own
     weight_decay: float = 0.05
     step_back: float = 0.25  # the share of the way back to the pre-trained weights, which few people have not bent
     whiten: bool = True
@@ -96,19 +92,6 @@ class FineTuningRecipe(EmbeddingRecipe):
                 self.fit_whitening(model, Sampler(dataset))
 
         return replace(super().task(model, dataset, rehearsed), finish=finish)
-
-    def batches(self, dataset: Dataset, rehearsed: Dataset | None, **which: Any) -> Callable[..., Batch]:
-        draw_plain = super().batches(dataset, rehearsed, **which)
-        sampler = Sampler(dataset, **which)
-        people = len(sampler.walks_of)
-
-        def draw(rng: np.random.Generator, **wanted: Any) -> Batch:
-            batch = draw_plain(rng, **wanted)
-            for missing in range(self.reshaped_subjects, 0, -people):  # a draw has each person at most once
-                batch += reshaped(sampler.draw(rng, missing, self.samples, **wanted), rng)
-            return batch
-
-        return draw
 
     def fit_whitening(self, model: Whitened, sampler: Sampler) -> None:
         people = min(len(sampler.walks_of), self.whitening_samples // 2)

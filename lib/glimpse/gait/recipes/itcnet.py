@@ -61,4 +61,4 @@ class ITCNetRecipe(Recipe):
             (drawn,) = self.outputs(lambda some: [model(mean_of(self.given, some))], batch, device)
             return {"loss": self.loss(drawn, mean_of(self.wanted, batch))}
 
-        return Task(model, [(model, 1.0)], step)
+        return Task(model, [(model, 1.0)], step, weight_decay=self.weight_decay)

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
+from glimpse.gait.datasets.reshaping import reshaped
 from glimpse.gait.datasets.sampling import Batch, Sampler
 from glimpse.gait.recipes.settings import as_data
 from glimpse.runtime.devices import mixed_precision
@@ -28,6 +29,9 @@ class Recipe:
     subjects: int = 8  # S
     samples: int = 16  # K
     rehearsed_subjects: int = 0  # more subjects in each batch, from the dataset of the pre-training
+    reshaped_subjects: int = 0  # more subjects in each batch, made by reshaping the dataset's own
+    alike: int = 1  # the dataset's subjects come in groups of so many, whose mean images are near
+    weight_decay: float = 0.0
     mixed_precision: bool = True  # 16 bits, where the device computes in them natively
     seed: int = 0
 
@@ -60,14 +64,18 @@ class Recipe:
 
     def batches(self, dataset: Dataset, rehearsed: Dataset | None, **which: Any) -> Callable[..., Batch]:
         """A function that draws a batch, given a generator and the other arguments of `Sampler.draw`."""
-        sampler = Sampler(dataset, **which)
+        sampler = Sampler(dataset, alike=self.alike, **which)
         if self.rehearsed_subjects and rehearsed is None:
             raise GlimpseError("name the dataset of the pre-training as `rehearsed`, or set rehearsed_subjects to 0")
         others = Sampler(rehearsed) if rehearsed and self.rehearsed_subjects else None
 
         def draw(rng: np.random.Generator, **wanted: Any) -> Batch:
             batch = sampler.draw(rng, self.subjects, self.samples, **wanted)
-            return batch + others.draw(rng, self.rehearsed_subjects, self.samples, **wanted) if others else batch
+            if others:
+                batch += others.draw(rng, self.rehearsed_subjects, self.samples, **wanted)
+            for missing in range(self.reshaped_subjects, 0, -len(sampler.walks_of)):  # a draw has no one twice
+                batch += reshaped(sampler.draw(rng, missing, self.samples, **wanted), rng)
+            return batch
 
         return draw
 
