@@ -2,6 +2,7 @@ import pytest
 
 from glimpse import gait
 from glimpse.cli import main
+from glimpse.workspace import Workspace
 
 KINDS = {
     "phase": "PhaseEstimator",
@@ -26,6 +27,17 @@ def options(tmp_path_factory):
 def test_a_recipe_prints_where_its_weights_are(options, capsys, recipe, kind):
     assert main(["train", recipe, *options]) == 0
     assert type(gait.load_model(capsys.readouterr().out.strip())).__name__ == kind
+
+
+def test_a_training_is_scored_in_every_setting_if_it_recognises_people(options, capsys):
+    assert main(["train", "joint", "--dataset", "synthetic-small", "--score", *options]) == 0
+    path, *lines = capsys.readouterr().out.splitlines()
+    lab = Workspace("smoke", runs=options[-1])
+    scores = gait.evaluate(lab, gait.load_model(path), gait.find_datasets(lab)["synthetic-small"], "same-place")
+    assert len(lines) == 3
+    assert lines[-1] == f"synthetic-small, profile smoke, same-place: rank-1 {scores.rank1:.1f}, EER {scores.eer:.1f}"
+    assert main(["train", "phase", "--score", *options]) == 1
+    assert "does not recognise people" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

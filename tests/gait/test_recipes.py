@@ -44,8 +44,11 @@ def test_the_paper_profile_has_the_papers_settings():
     assert SMALL["reconstruction"].recipe.schedule == Schedule(20_000, 1e-5)
     assert LARGE["joint"].recipe.schedule == Schedule(250_000, 1e-4, slow_steps=100_000)
     assert SMALL["joint"].recipe.schedule == SMALL["fine-tune"].recipe.schedule == Schedule(50_000, 1e-4)
+    for table, name in ((LARGE, "joint"), (SMALL, "joint"), (SMALL, "fine-tune")):
+        second, first = table[name].recipe, table["reconstruction"].recipe
+        assert second.reconstructor_rate * second.schedule.rate == pytest.approx(0.1 * first.schedule.rate)
     for recipe in (LARGE["joint"].recipe, SMALL["joint"].recipe, SMALL["fine-tune"].recipe):
-        assert (recipe.subjects, recipe.samples, recipe.frame_step, recipe.reconstructor_rate) == (8, 16, 1, 0.1)
+        assert (recipe.subjects, recipe.samples, recipe.frame_step) == (8, 16, 1)
         loss = recipe.loss
         assert (loss.w_sim, loss.w_recon, loss.w_trip, loss.triplet) == (0.0005, 1, 1, triplet_loss)
         assert as_data(loss)["triplet.margin"] == 0.2

@@ -35,6 +35,7 @@ def parser() -> argparse.ArgumentParser:
     train.add_argument("recipe", metavar="RECIPE", help="such as joint or stripnet; a wrong name lists them all")
     datasets = "such as casia-b, or the name of a folder of people in --data (default: the recipe's synthetic set)"
     train.add_argument("--dataset", metavar="NAME", help=datasets)
+    train.add_argument("--score", action="store_true", help="then print its rank-1 and EER on the test subjects")
     cleared = (
         "remove the stages whose names start so, or 'unfinished', 'damaged' or 'all'; with no name, all but models"
     )

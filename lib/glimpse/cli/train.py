@@ -1,17 +1,29 @@
 """`glimpse train`: one training by name, and whatever it starts from, into the cache. It needs no Jupyter."""
 
+from typing import get_args
+
 from glimpse.errors import GlimpseError
 from glimpse.files.places import Place, absolute, data_folder
 from glimpse.gait import profiles
 from glimpse.gait.datasets.dataset import Described
 from glimpse.gait.datasets.people import read_people
-from glimpse.gait.experiment import find_datasets, train
+from glimpse.gait.experiment import evaluate, find_datasets, train
+from glimpse.gait.models import Recogniser
+from glimpse.gait.protocols import Setting
+from glimpse.gait.training import Trained
 from glimpse.runtime.distributed import is_leader, joined
 from glimpse.workspace import Workspace
 
 
 def train_by_name(
-    recipe: str, dataset: str | None, profile: str, data: Place, runs: Place, device: str | None, retrain: bool
+    recipe: str,
+    dataset: str | None,
+    profile: str,
+    data: Place,
+    runs: Place,
+    device: str | None,
+    retrain: bool,
+    score: bool,
 ) -> None:
     lab = Workspace(profile, data_folder(data), runs=runs, device=device, retrain=retrain)
     large, small, _ = populations = profiles.populations(profile)
@@ -19,8 +31,19 @@ def train_by_name(
     people = next((it for it in populations if it.name == name), None) or _real_dataset(lab, name)
     with joined(lab.device):
         trained = train(lab, recipe, people)
-        if is_leader():
-            print(trained.path)
+        leads = is_leader()
+    if leads:
+        print(trained.path, flush=True)
+    if leads and score:
+        _print_scores(lab, trained, people)
+
+
+def _print_scores(lab: Workspace, trained: Trained, people: Described) -> None:
+    if not isinstance(trained.model, Recogniser):
+        raise GlimpseError(f"{trained.training.label}: does not recognise people, so it has no rank-1 to score")
+    for setting in get_args(Setting):
+        scores = evaluate(lab, trained.model, people, setting)
+        print(f"{people.name}, profile {lab.profile}, {setting}: rank-1 {scores.rank1:.1f}, EER {scores.eer:.1f}")
 
 
 def _real_dataset(lab: Workspace, name: str) -> Described:

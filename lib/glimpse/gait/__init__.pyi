@@ -1,6 +1,6 @@
 from . import datasets, losses, models, profiles, protocols, report, silhouettes
 from .datasets.people import read_people
-from .experiment import evaluate, load, load_datasets, pretraining_set, train, trainings
+from .experiment import evaluate, find_datasets, load, load_datasets, pretraining_set, train, trainings
 from .recipes import EmbeddingRecipe, FineTuningRecipe
 from .report.rows import record
 from .saving import load_model, save_model

@@ -200,10 +200,12 @@ def _plan(profile: str, use: str) -> _Plan:
 
 def _as_in_the_paper(plan: _Plan, size: dict[str, int], is_large: bool) -> _Plan:
     second_stage = Schedule(size["second-stage steps"], 1e-4, slow_steps=100_000 if is_large else 0)
+    first_rate = 1e-4 if is_large else 1e-5
+    reconstructor_rate = 0.1 * (first_rate / second_stage.rate)  # a tenth of its own first rate, and not of GaitSet's
     return _Plan(
         replace(plan.phase, schedule=replace(plan.phase.schedule, steps=size["phase steps"])),
-        replace(plan.first, schedule=Schedule(size["first-stage steps"], 1e-4 if is_large else 1e-5)),
-        replace(plan.joint, schedule=second_stage),
+        replace(plan.first, schedule=Schedule(size["first-stage steps"], first_rate)),
+        replace(plan.joint, schedule=second_stage, reconstructor_rate=reconstructor_rate),
         replace(plan.gaitset, schedule=replace(second_stage, steps=size["GaitSet steps"]), samples=16, frames=30),
     )
 

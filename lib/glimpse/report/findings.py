@@ -23,6 +23,14 @@ class Finding:
         return "holds" if self.gain.low > 0 else "fails" if self.gain.high < 0 else "too close to call"
 
 
+class Question(Finding):
+    """One of ours, and not a paper's. Where it is about a network, the answer is for those very weights."""
+
+    @property
+    def verdict(self) -> str:
+        return {"holds": "yes", "fails": "no"}.get(super().verdict, "too close to call")
+
+
 def rank1_gain(better: Scores, worse: Scores) -> Estimate:
     """The difference in points, with a paired interval. Both must be scored on the same subjects and draws."""
     return estimate(better.cmc[:, 0] - worse.cmc[:, 0])

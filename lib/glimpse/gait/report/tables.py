@@ -14,6 +14,7 @@ TITLES = {
     "gait_table3": "Table 3: ablations",
     "gait_triplet_weight": "The weight of the triplet loss",
     "gait_body_or_walk": "Body shape or way of walking",
+    "gait_settings": "Recognition by which frames are drawn",
     "gait_frames": "Recognition by the number of frames",
     "gait_phase_probe": "Phase error of a linear probe, Eq. 4",
     "gait_phase": "Phase error, Eq. 4",
@@ -21,9 +22,9 @@ TITLES = {
 }
 LEGEND = (
     "In percent, with 95% intervals over subjects and draws of frames. *Frames* is how many the method sees of each "
-    "walk. *Any* draws from the whole walk, as the paper does; *central* draws from its middle second."
+    "walk. *Any* draws from the whole walk; *central* draws from its middle second."
 )
-PIVOT_LEGEND = "Frames from the whole walk, with 95% intervals. Rank-1 and EER are in percent."
+PIVOT_LEGEND = "with 95% intervals. Rank-1 and EER are in percent."
 
 
 def recognition_table(lab: Lab, table: str) -> None:
@@ -79,7 +80,7 @@ def _section(rows: pd.DataFrame, original: str, table: str) -> str:
 
 
 def pivot_table(lab: Lab, table: str, across: str, quiet: bool = False) -> None:
-    """Any-frame results, with a column for each value of `across`, which is a column of results.csv."""
+    """Results with a column for each value of `across`, which is a column of results.csv."""
     rows = lab.results.rows(table)
     down = [name for name in ("dataset", "method", "metric") if name != across]
     columns = list(rows[across].unique())
@@ -87,14 +88,15 @@ def pivot_table(lab: Lab, table: str, across: str, quiet: bool = False) -> None:
     for labels, mine in rows.groupby(down, sort=False):
         lines.append([*labels, *(_estimate(mine[mine[across] == column]) for column in columns)])
     body = markdown([*map(str.capitalize, down), *map(str, columns)], lines)
-    lab.table(f"{_title(lab, table)}\n\n{PIVOT_LEGEND}\n\n{body}", table, quiet)
+    frames = "Frames as each column says" if across == "setting" else "Frames from the whole walk"
+    lab.table(f"{_title(lab, table)}\n\n{frames}, {PIVOT_LEGEND}\n\n{body}", table, quiet)
 
 
 def _estimate(rows: pd.DataFrame) -> str:
     if rows.empty:
         return ""
     metric = rows.metric.iloc[0]
-    return cell(rows, metric, "any-frame", ".4f" if metric == "mse" else ".1f")
+    return cell(rows, metric, rows.setting.iloc[0], ".4f" if metric == "mse" else ".1f")
 
 
 def error_table(lab: Lab, table: str) -> None:
