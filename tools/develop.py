@@ -9,7 +9,7 @@ Trainings are cached and resume, so several of these commands may run side by si
 import argparse
 
 import pandas as pd
-from development import casia_a, casia_b, halves, measured
+from development import both, halves, measured
 from trials import TRIALS, Trial
 
 from glimpse import gait
@@ -52,9 +52,9 @@ def main() -> None:
         parser.error("--halvings must be 1 or more")
     try:
         lab = Workspace(data=options.data, runs=options.runs, device=options.device)
-        unseen = {"CASIA-A": casia_a(lab), "CASIA-B": casia_b(lab)}
     except GlimpseError as error:
         parser.exit(1, f"{error}\n")
+    unseen = both(lab)
     folds = [fold for seed in range(options.halvings) for fold in halves(unseen["CASIA-B"], seed)]
     first: dict[str, pd.Series] = {}
     for name in options.trials or TRIALS:

@@ -46,6 +46,14 @@ def casia_a(lab: Workspace) -> Dataset:
     return gait.load(lab, Source("casia-a", recordings))
 
 
+def both(lab: Workspace) -> dict[str, Dataset]:
+    """By their columns in the tables. If either is missing, the tool stops with one line."""
+    try:
+        return {"CASIA-A": casia_a(lab), "CASIA-B": casia_b(lab)}
+    except GlimpseError as error:
+        raise SystemExit(str(error)) from None
+
+
 def halves(dataset: Dataset, seed: int) -> list[Dataset]:
     """The dataset twice: with a random half of its subjects to train on and the rest as probes, and the other way."""
     subjects = np.random.default_rng(seed).permutation(sorted(set(dataset.walks.subject)))

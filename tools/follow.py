@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pandas as pd
 from develop import scores
-from development import casia_a, casia_b, halves
+from development import both, halves
 from trials import TRIALS, Trial
 
 from glimpse.cache.stages import seconds_spent
@@ -44,7 +44,7 @@ def main() -> None:
     if not checkpoint.exists():
         parser.error(f"{options.folder}: holds no checkpoint")
     lab = Workspace(data=options.data, runs=options.runs, device="cpu")
-    unseen = {"CASIA-A": casia_a(lab), "CASIA-B": casia_b(lab)}
+    unseen = both(lab)
     folds = halves(unseen["CASIA-B"], 0)
     while checkpoint.exists():
         minutes = seconds_spent(options.folder) / 60

@@ -65,5 +65,12 @@ TRIALS = {
     "gentler-tuning": tuned(schedule=one_cycle(400, 1e-3)),
     "longer-tuning": tuned(schedule=one_cycle(1600, 3e-3)),
 }
+HOURS = ten_minutes(
+    varied_crowd(40_960),
+    network=partial(StripNet, channels=36, strip_features=64, extra_blocks=2),
+    schedule=one_cycle(36_000, 4e-3),
+    subjects=64,
+)
+TRIALS["hours"] = Trial(HOURS.pretraining, FineTuningRecipe(reshaped_subjects=20), varied_crowd(1024))
 TEACHERS = tuple(TRIALS[name].pretraining for name in ("base", "deeper", "heads"))
 TRIALS["distilled"] = ten_minutes(kind=DistilledRecipe, start=TEACHERS)

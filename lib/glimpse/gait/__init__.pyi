@@ -8,7 +8,7 @@ from .shipped import load_pretrained
 from .silhouettes.reading import read_silhouettes
 
 __all__ = [
-    "EmbeddingRecipe", "FineTuningRecipe", "datasets", "evaluate", "load", "load_datasets", "load_model",
-    "load_pretrained", "losses", "models", "pretraining_set", "profiles", "protocols", "read_people",
+    "EmbeddingRecipe", "FineTuningRecipe", "datasets", "evaluate", "find_datasets", "load", "load_datasets",
+    "load_model", "load_pretrained", "losses", "models", "pretraining_set", "profiles", "protocols", "read_people",
     "read_silhouettes", "record", "report", "save_model", "silhouettes", "train", "trainings",
 ]  # fmt: skip
