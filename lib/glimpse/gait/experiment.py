@@ -126,9 +126,9 @@ def _from_cache(lab: Workspace, training: Training) -> Trained:
     recipe = training.recipe
     start = _models(lab, training.start)
     dataset = load(lab, _to_train_on(training.data))
-    rehearsed = (
-        load(lab, _to_train_on(training.rehearsed)) if training.rehearsed and recipe.rehearsed_subjects else None
-    )
+    rehearsed = None
+    if training.rehearsed and recipe.rehearsed_subjects:
+        rehearsed = load(lab, _to_train_on(training.rehearsed))
     folder = lab.stages.get(training.label, _train, recipe, dataset, start, rehearsed, lab.device)
     if folder not in lab.stages.computed:
         lab.say(f"{training.label}: from the cache, where it was trained by this recipe and this code")
@@ -138,7 +138,7 @@ def _from_cache(lab: Workspace, training: Training) -> Trained:
 
 
 def _to_train_on(data: Described) -> Described:
-    """The dataset of a large population holds only some of its training people."""
+    """The dataset of a large population may hold only some of its training people."""
     origin = data.origin if isinstance(data, Dataset) else data
     return origin.to_train_on() if isinstance(origin, Studio) else data
 

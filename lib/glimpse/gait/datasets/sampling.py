@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import torch
+from scipy.spatial.distance import cdist
 
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
@@ -78,7 +78,7 @@ class Sampler:
         """Random strangers soon meet every triplet's margin, and then teach nothing. These are harder to tell apart."""
         people = len(self.walks_of)
         firsts = rng.integers(people, size=math.ceil(count / self.alike))
-        nearness = torch.cdist(self.mean_images[firsts], self.mean_images).argsort(dim=1, stable=True).numpy()
+        nearness = cdist(self.mean_images[firsts], self.mean_images).argsort(axis=1, kind="stable")
         chosen = np.empty(0, int)
         for nearest in nearness:
             free = nearest[~np.isin(nearest, chosen)][: NEIGHBOURS * self.alike]
@@ -86,8 +86,9 @@ class Sampler:
         return chosen[:count]
 
     @cached_property
-    def mean_images(self) -> torch.Tensor:
+    def mean_images(self) -> Array:
         """Each subject's, at a quarter of the size: (subjects, 16 × 16)."""
         rows = (np.r_[*map(self.dataset.rows, walks)] for walks in self.walks_of)
         means = np.stack([self.dataset.frames[mine].mean(axis=0, dtype=np.float32) for mine in rows])
-        return torch.nn.functional.avg_pool2d(torch.from_numpy(means), 4).flatten(1)
+        small: Array = means.reshape(-1, 16, 4, 16, 4).mean(axis=(2, 4))
+        return small.reshape(len(means), -1)

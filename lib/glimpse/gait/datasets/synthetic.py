@@ -185,7 +185,7 @@ def varied_crowd(people: int) -> Population:
 
 def studio(train: int, test: int) -> Studio:
     """Filmed as OU-MVLP was: people of all ages before one high camera, with clean masks."""
-    people = Studio("synthetic-large", STUDIO, train, test, walks=2, one_room=True, ages=ALL_AGES, ready=256)
+    people = Studio("synthetic-large", STUDIO, train, test, walks=2, one_room=True, ages=ALL_AGES)
     return replace(people, is_large=True, stands_for="ou-mvlp")
 
 
