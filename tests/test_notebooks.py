@@ -47,9 +47,10 @@ def test_a_notebook_needs_at_most_seven_lines_of_imports_from_glimpse(path):
 
 
 def verdicts(path):
-    """What each exercise's check printed last."""
+    """What each exercise's check printed last. A progress bar, on stderr, may arrive after that."""
     checks = [cell for cell in nbformat.read(path, 4).cells if cell.source.startswith("with check():")]
-    return ["".join(output.get("text", "") for output in cell.outputs).splitlines()[-1] for cell in checks]
+    printed = ("".join(it.text for it in cell.outputs if it.get("name") == "stdout") for cell in checks)
+    return [text.splitlines()[-1] for text in printed]
 
 
 @pytest.mark.parametrize("path", choose_notebooks(None), ids=lambda path: path.stem)
