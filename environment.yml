@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.14
   - pip
   - pytorch=2.13.0  # from conda, which takes a CUDA build only where there is a GPU
   - pip:

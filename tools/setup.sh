@@ -18,10 +18,10 @@ fail() {
 # Prints which installation an interpreter belongs to, and fails unless constraints.txt has wheels for it.
 identity() {
     "$1" -c 'import os, sys; print(os.path.realpath(sys.base_prefix), sys.version.split()[0])
-sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))' 2>/dev/null
+sys.exit(sys.version_info[:2] != (3, 14))' 2>/dev/null
 }
 
-needs="needs Python 3.11 to 3.14 (for a later one, see \"As a package\" in docs/running.md)"
+needs="needs Python 3.14 (for a later one, see \"As a package\" in docs/running.md)"
 present="$(identity "$python")" || present=""
 if [[ -n "${PYTHON:-}" ]]; then
     asked="$(identity "$PYTHON")" || fail "PYTHON is $PYTHON, but set-up $needs"
@@ -35,7 +35,7 @@ esac
 
 if [[ -z "$present" ]] || ! "$python" -m pip --version >/dev/null 2>&1; then
     base=""
-    for candidate in ${PYTHON:+"$PYTHON"} python3 python3.14 python3.13 python3.12 python3.11 python; do
+    for candidate in ${PYTHON:+"$PYTHON"} python3.14 python3 python; do
         if identity "$candidate" >/dev/null; then
             base="$candidate"
             break
@@ -54,7 +54,7 @@ if [[ -z "$present" ]] || ! "$python" -m pip --version >/dev/null 2>&1; then
 fi
 
 echo "Installing Glimpse into $venv" >&2
-pip=("$python" -m pip install --quiet --disable-pip-version-check --constraint "$root/constraints.txt")
+pip=("$python" -m pip install --quiet --no-compile --disable-pip-version-check --constraint "$root/constraints.txt")
 if [[ "$(uname)" == Linux ]] && ! nvidia-smi >/dev/null 2>&1; then
     # PyPI's build for Linux brings gigabytes of CUDA with it.
     torch="$(grep -o '^torch==[0-9.]*' "$root/constraints.txt")+cpu"

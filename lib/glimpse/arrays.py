@@ -1,13 +1,13 @@
 """The kinds of NumPy array that pass between modules, and comparing arrays that were computed on two machines."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Pixels: TypeAlias = NDArray[np.uint8]  # 0 to 255; in a silhouette, 255 is the person
+type Array = NDArray[Any]
+type Pixels = NDArray[np.uint8]  # 0 to 255; in a silhouette, 255 is the person
 
 
 def sketch(values: Array, length: int = 8) -> list[float]:

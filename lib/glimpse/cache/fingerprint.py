@@ -21,7 +21,7 @@ import types
 import weakref
 from contextvars import ContextVar
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, TypeAliasType
 
 import numpy as np
 import pandas as pd
@@ -150,6 +150,8 @@ class _Hasher:
                 self.add(value.fget)
             case functools.cached_property():
                 self.add(value.func)
+            case TypeAliasType():
+                self.add(value.__name__)
             case type():
                 self._class(value)
             case types.FunctionType() if _editable(value.__globals__.get("__name__")):
@@ -197,7 +199,7 @@ class _Hasher:
         for instruction in dis.get_instructions(code):
             operation, argument = instruction.opname, instruction.argval
             self.word(operation)
-            if module and operation in ("LOAD_ATTR", "LOAD_METHOD") and hasattr(module, argument):
+            if module and operation == "LOAD_ATTR" and hasattr(module, argument):
                 value = getattr(module, argument)
             else:
                 self._attributes(module, code.co_names, set())  # it is passed on, so any of its names may be meant
@@ -205,7 +207,7 @@ class _Hasher:
                     names += self._code(argument, scope)
                     value = None
                 else:
-                    value = _operand(instruction, code, scope)
+                    value = _operand(instruction, scope)
             self.add(value)
             module = value if isinstance(value, types.ModuleType) and _editable(value.__name__) else None
         return names
@@ -219,12 +221,10 @@ class _Hasher:
                     self._attributes(getattr(module, name), names, followed | {module.__name__})
 
 
-def _operand(instruction: dis.Instruction, code: types.CodeType, scope: dict[str, Any]) -> object:
+def _operand(instruction: dis.Instruction, scope: dict[str, Any]) -> object:
     """What an instruction refers to: a global by its value, and a local variable by its number."""
     if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
         return scope.get(instruction.argval, instruction.argval)
     if instruction.opname == "IMPORT_NAME" and instruction.argval:
         return importlib.import_module(instruction.argval)
-    if instruction.opname == "KW_NAMES":  # Python 3.11 does not resolve these
-        return code.co_consts[instruction.arg or 0]
     return instruction.arg if instruction.opcode in dis.haslocal + dis.hasfree else instruction.argval

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Concatenate, ParamSpec
+from typing import Concatenate
 
 from filelock import FileLock, Timeout
 
@@ -19,7 +19,6 @@ from glimpse.errors import GlimpseError
 from glimpse.runtime.distributed import agreed, is_leader
 from glimpse.runtime.progress import say
 
-Inputs = ParamSpec("Inputs")
 DIGITS = 16  # of the hash
 RECORD = "stage.json"
 UNFINISHED = ".partial"
@@ -37,7 +36,7 @@ class Stages:
         self.seconds: dict[str, float] = {}  # how long each stage asked for took, whenever it was computed
         self.computed: set[Path] = set()  # those that were not in the cache
 
-    def get(
+    def get[**Inputs](
         self, name: str, compute: Callable[Concatenate[Path, Inputs], None], *args: Inputs.args, **kwargs: Inputs.kwargs
     ) -> Path:
         """The folder that `compute(folder, ...)` fills, running it only if it has not finished with these inputs.

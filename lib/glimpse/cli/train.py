@@ -1,7 +1,5 @@
 """`glimpse train`: one training by name, and whatever it starts from, into the cache. It needs no Jupyter."""
 
-from typing import get_args
-
 from glimpse.errors import GlimpseError
 from glimpse.files.places import Place, absolute, data_folder
 from glimpse.gait import profiles
@@ -9,7 +7,7 @@ from glimpse.gait.datasets.dataset import Described
 from glimpse.gait.datasets.people import read_people
 from glimpse.gait.experiment import evaluate, find_datasets, train
 from glimpse.gait.models import Recogniser
-from glimpse.gait.protocols import Setting
+from glimpse.gait.protocols import SETTINGS
 from glimpse.gait.training import Trained
 from glimpse.runtime.distributed import is_leader, joined
 from glimpse.workspace import Workspace
@@ -41,7 +39,7 @@ def train_by_name(
 def _print_scores(lab: Workspace, trained: Trained, people: Described) -> None:
     if not isinstance(trained.model, Recogniser):
         raise GlimpseError(f"{trained.training.label}: does not recognise people, so it has no rank-1 to score")
-    for setting in get_args(Setting):
+    for setting in SETTINGS:
         scores = evaluate(lab, trained.model, people, setting)
         print(f"{people.name}, profile {lab.profile}, {setting}: rank-1 {scores.rank1:.1f}, EER {scores.eer:.1f}")
 

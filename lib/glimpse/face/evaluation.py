@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from itertools import permutations
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -17,8 +16,8 @@ from glimpse.metrics import Scores, score
 from glimpse.runtime.progress import progress
 
 # Windows (N, T, h, w) from 0 to 1, each one's reference frame (N,), the scale and the device -> faces (N, H, W).
-Upscaler: TypeAlias = Callable[[Array, Array, int, Device], Array]
-Matcher: TypeAlias = Callable[[Array, Array], Array]  # probes, gallery -> similarities (P, G)
+type Upscaler = Callable[[Array, Array, int, Device], Array]
+type Matcher = Callable[[Array, Array], Array]  # probes, gallery -> similarities (P, G)
 TRACKS_A_CALL = 50
 
 

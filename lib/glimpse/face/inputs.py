@@ -1,7 +1,6 @@
 """Checking the arrays that the face methods are given, and feeding them to a device in batches."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -16,7 +15,7 @@ MOST_SCALE = 8
 MOST_OUTPUT_PIXELS = 2**24  # of one image; 4096 × 4096
 BATCH_PIXELS = 2**17  # few enough that a batch's working arrays stay in a processor's cache
 
-Device: TypeAlias = torch.device | str | None
+type Device = torch.device | str | None
 
 
 def grey(images: Array, shapes: dict[int, str]) -> Array:

@@ -1,7 +1,7 @@
 """The test: one random frame of each probe walk against one of each gallery walk (Section 4.1)."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from glimpse.metrics import Scores, score
 from glimpse.runtime.progress import progress
 
 # Probes and gallery, as a protocol shows them -> distances (P, G). The paper's shows (P, 64, 64) and (G, 64, 64).
-Method: TypeAlias = Callable[[Any, Any], Array]
+type Method = Callable[[Any, Any], Array]
 
 
 def recognition(method: Method, dataset: Dataset, setting: Setting, draws: int, sees: Shown = one_frame) -> Scores:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, checked
 
-Setting: TypeAlias = Literal["any-frame", "central-cycle", "same-place"]
-SETTINGS: tuple[Setting, ...] = ("any-frame", "central-cycle")  # those that the tables have
-Shown: TypeAlias = Callable[[Dataset, Array, Setting, int], Any]  # given the walks' indices, and the draw's number
+type Setting = Literal["any-frame", "central-cycle", "same-place"]
+SETTINGS: tuple[Setting, ...] = ("any-frame", "central-cycle", "same-place")
+type Shown = Callable[[Dataset, Array, Setting, int], Any]  # given the walks' indices, and the draw's number
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ def draw_frames(dataset: Dataset, setting: Setting, draw: int) -> Array:
 
 def draw_sets(dataset: Dataset, setting: Setting, draw: int, count: int) -> Array:
     """`count` evenly spaced rows for each walk, from a random first. Of a walk of six seconds, six are at 1 fps."""
-    if setting not in get_args(Setting):
-        raise GlimpseError(f"no setting {setting!r}; choose from {', '.join(get_args(Setting))}")
+    if setting not in SETTINGS:
+        raise GlimpseError(f"no setting {setting!r}; choose from {', '.join(SETTINGS)}")
     lengths = dataset.walks.length.to_numpy()
     one_second = dataset.walks.fps.round().to_numpy(int)
     spans = np.minimum(lengths, one_second) if setting == "central-cycle" else lengths

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 from torch import nn
@@ -11,7 +11,7 @@ from torch import nn
 from glimpse.gait.datasets.dataset import Described
 from glimpse.gait.recipes import Recipe
 
-Start: TypeAlias = "Training | Trained | nn.Module | tuple[Start, ...] | None"
+type Start = Training | Trained | nn.Module | tuple[Start, ...] | None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache, partial
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -14,7 +13,6 @@ from torch import Tensor, nn
 from glimpse.errors import GlimpseError
 from glimpse.runtime.tuning import is_tuned, keep_freed_memory
 
-Module = TypeVar("Module", bound=nn.Module)
 WIDEST_REGISTER = 16  # floats
 
 
@@ -88,7 +86,7 @@ def without_repacking(part: nn.Module | None) -> Iterator[None]:
         yield
 
 
-def placed(model: Module, device: torch.device | str) -> Module:
+def placed[Module: nn.Module](model: Module, device: torch.device | str) -> Module:
     """The model on a device, laid out channels-last if it can be, since convolutions are fastest so."""
     keep_freed_memory()
     model.to(device)

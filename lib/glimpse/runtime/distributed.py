@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, distributed, nn
@@ -16,7 +16,6 @@ from torch.nn.parallel import DistributedDataParallel
 
 from glimpse.errors import GlimpseError
 
-Value = TypeVar("Value")
 _is_alone = ContextVar("is_alone", default=False)
 
 
@@ -66,7 +65,7 @@ def is_leader() -> bool:
     return processes() == 1 or distributed.get_rank() == 0
 
 
-def agreed(value: Value) -> Value:
+def agreed[Value](value: Value) -> Value:
     """The leader's value. The others wait for it."""
     box = [value]
     if processes() > 1:

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 import cv2
 import joblib
@@ -10,8 +9,6 @@ from tqdm import tqdm
 
 from glimpse.runtime.tuning import is_tuned
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 LEAST_JOBS_A_WORKER = 32  # a worker takes a second or two to start
 
 
@@ -20,19 +17,21 @@ def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def progress(items: Iterable[Item], label: str, total: int, done: int = 0) -> Iterator[Item]:
+def progress[Item](items: Iterable[Item], label: str, total: int, done: int = 0) -> Iterator[Item]:
     """`items`, with a plain-text bar once they have taken a second; it shows alike in terminals and notebooks."""
     yield from tqdm(items, label, total, initial=done, delay=1, mininterval=1, ncols=100, file=sys.stderr)
 
 
-def parallel(function: Callable[[Item], Result], items: Iterable[Item], label: str, total: int) -> Iterator[Result]:
+def parallel[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], label: str, total: int
+) -> Iterator[Result]:
     """`function` of each item, in order, holding only a few results at a time."""
     workers = max(min(joblib.cpu_count(), total // LEAST_JOBS_A_WORKER), 1) if is_tuned() else 1
     jobs = (joblib.delayed(_on_one_core)(function, item) for item in items)
     return progress(joblib.Parallel(workers, return_as="generator")(jobs), label, total)
 
 
-def _on_one_core(function: Callable[[Item], Result], item: Item) -> Result:
+def _on_one_core[Item, Result](function: Callable[[Item], Result], item: Item) -> Result:
     threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from glimpse.arrays import Array, Pixels
 from glimpse.cache import NOT_HASHED
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, SIZE
 
-Role: TypeAlias = Literal["train", "gallery", "probe"]
+type Role = Literal["train", "gallery", "probe"]
 
 
 @dataclass(frozen=True)

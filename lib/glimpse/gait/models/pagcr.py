@@ -1,7 +1,7 @@
 """PA-GCR, the phase-aware gait cycle reconstructor (Section 3.2). The paper's `width` is 64."""
 
 from itertools import pairwise
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -15,7 +15,8 @@ from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES
 
 CODE = 100  # the length of the encoded feature
 
-Phase: TypeAlias = Literal["estimated", "true", "none"]  # what the feature transformer is told
+type Phase = Literal["estimated", "true", "none"]  # what the feature transformer is told
+PHASES: tuple[Phase, ...] = ("estimated", "true", "none")
 
 
 def phase_vector(theta: Tensor) -> Tensor:
@@ -94,8 +95,8 @@ class PAGCR(nn.Module):
 
     def __init__(self, width: int, phase_width: int, phase: Phase = "estimated") -> None:
         super().__init__()
-        if phase not in get_args(Phase):
-            raise GlimpseError(f"no kind of phase {phase!r}; choose from {', '.join(get_args(Phase))}")
+        if phase not in PHASES:
+            raise GlimpseError(f"no kind of phase {phase!r}; choose from {', '.join(PHASES)}")
         self.settings: dict[str, Any] = {"width": width, "phase_width": phase_width, "phase": phase}
         if phase == "estimated":
             self.phase_estimator = PhaseEstimator(phase_width).requires_grad_(False).eval()  # it is trained apart
