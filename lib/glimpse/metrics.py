@@ -63,7 +63,7 @@ def estimate(resampled: Array) -> Estimate:
 def mean_over_subjects(values: Array, subjects: Array) -> Estimate:
     """The mean of one value per sample, with an interval from resampling the subjects."""
     _, owner = np.unique(subjects, return_inverse=True)
-    weights = _resample(owner.max() + 1, seed=0)
+    weights = _resample(int(owner.max()) + 1, seed=0)
     return estimate(weights @ np.bincount(owner, values) / (weights @ np.bincount(owner)))
 
 
@@ -108,7 +108,7 @@ def score(draws: Iterable[Array], probe_subjects: Array, gallery_subjects: Array
     if genuine.all() or not genuine.any():
         raise GlimpseError("scoring needs both genuine and imposter pairs: at least two people, in probes and gallery")
     _, owner = np.unique(probe_subjects, return_inverse=True)
-    weights = _resample(owner.max() + 1, seed=0)[:, owner]  # (1 + RESAMPLES, P)
+    weights = _resample(int(owner.max()) + 1, seed=0)[:, owner]  # (1 + RESAMPLES, P)
     each = [_score_draw(np.where(np.isfinite(distances), distances, np.inf), genuine, weights) for distances in draws]
     share = _resample(len(each), seed=1) / len(each)
     return Scores(*(100 * np.einsum("rd,dr...->r...", share, np.stack(part)) for part in zip(*each, strict=True)))

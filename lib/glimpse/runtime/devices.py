@@ -91,7 +91,7 @@ def placed[Module: nn.Module](model: Module, device: torch.device | str) -> Modu
     keep_freed_memory()
     model.to(device)
     if is_tuned() and _can_be_channels_last(model, torch.device(device)):
-        model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        model.to(memory_format=torch.channels_last)
     return model
 
 

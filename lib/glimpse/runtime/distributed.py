@@ -91,7 +91,7 @@ def gathered(part: Tensor, count: int) -> Tensor:
 
 
 def summed(tensor: Tensor) -> Tensor:
-    total: Tensor = _Sum.apply(tensor)  # type: ignore[no-untyped-call]
+    total: Tensor = _Sum.apply(tensor)
     return total
 
 

@@ -119,7 +119,7 @@ def _random_wall(rng: np.random.Generator) -> Array:
     for _ in range(rng.poisson(9)):
         centre = rng.uniform((0, 10), WALL[::-1])
         half = np.exp(rng.uniform(0.5, 3.3, 2))
-        cv2.rectangle(wall, (centre - half).astype(int), (centre + half).astype(int), rng.uniform(0.2, 1), -1)  # type: ignore[call-overload]
+        cv2.rectangle(wall, (centre - half).astype(int), (centre + half).astype(int), rng.uniform(0.2, 1), -1)  # type: ignore[arg-type]
     wall[rng.integers(42, 58) :] = rng.uniform(0.45, 0.9)
     return wall
 

@@ -35,4 +35,4 @@ class StripNet(Recogniser):
 
     def fuse(self, sets: Tensor) -> Tensor:
         """The mean of the frames' features, at length 1 again, so that sets of any size can be compared."""
-        return functional.normalize(super().fuse(sets), dim=(1, 2))  # type: ignore[arg-type]
+        return functional.normalize(super().fuse(sets), dim=(1, 2))

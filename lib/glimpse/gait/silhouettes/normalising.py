@@ -56,7 +56,7 @@ def checked(silhouettes: Array, axes: int = 3) -> Pixels:
 def centre_of_gravity(mask: Pixels) -> float:
     """The mean column of the person's pixels."""
     mass = mask.sum(axis=0, dtype=np.int64)
-    return float(mass @ np.arange(len(mass)) / max(mass.sum(), 1))
+    return float(mass @ np.arange(len(mass)) / max(int(mass.sum()), 1))
 
 
 def isolate_walker(mask: Pixels) -> Pixels:
