@@ -7,6 +7,7 @@ import re
 OUT_OF_MEMORY = re.compile(
     r"MemoryError|out of memory|(can't|cannot) allocate memory|Insufficient memory|bad_alloc|SIGKILL", re.I
 )
+CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # the last turn the direction of writing
 
 
 class GlimpseError(ValueError):
@@ -27,3 +28,8 @@ def one_line(error: BaseException) -> str:
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}the disk is full; `glimpse cache` shows what can be cleared"
     return str(error) if isinstance(error, OSError) else ""
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, since a terminal would obey those in a file's name."""
+    return CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

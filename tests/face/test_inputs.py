@@ -3,6 +3,8 @@ import pytest
 
 from glimpse import face
 from glimpse.errors import GlimpseError
+from glimpse.face.bayesian import restore
+from glimpse.face.colour import brightness
 
 
 def single(frames, scale):
@@ -65,6 +67,28 @@ def test_bad_input_is_named(method, frames, scale, cause):
 
 
 @METHODS
-def test_colour_is_not_taken_for_a_stack_of_thin_images(method):
-    with pytest.raises(GlimpseError, match="colour"):
-        method(np.zeros((40, 40, 3)), 2)
+@pytest.mark.parametrize("channels", [3, 4])
+def test_colour_keeps_its_hue_and_has_the_brightness_of_the_grey_result(method, heads, channels):
+    grey = 0.2 + 0.6 * heads.tracks[0].frames[:3, 14:26, 15:25] / np.float32(255)
+    tint = np.array([0.1, -0.05, 0, 0], np.float32)[:channels]
+    made = method(grey[..., None] + tint, 2)
+    assert made.shape == (24, 20, channels)
+    assert made[..., 0] - made[..., 1] == pytest.approx(0.15, abs=1e-4)
+    assert brightness(made) == pytest.approx(method(brightness(grey[..., None] + tint), 2), abs=1e-4)
+
+
+def test_each_video_of_a_batch_has_the_colours_of_its_own_reference():
+    videos = np.zeros((2, 3, 6, 6, 3), np.float32)
+    videos[:, [0, 1, 2], :, :, [0, 1, 2]] = 0.5  # red, then green, then blue
+    made = restore(videos, 2, reference=np.array([2, 0])).image
+    assert made.mean(axis=(1, 2)).argmax(axis=1).tolist() == [2, 0]
+
+
+def test_one_colour_picture_is_not_taken_for_a_video_of_thin_frames():
+    with pytest.raises(GlimpseError, match=r"\(T, H, W\).*colour"):
+        face.bayesian_sr(np.zeros((40, 40, 3)), 2)
+
+
+def test_a_path_is_pointed_to_the_command():
+    with pytest.raises(GlimpseError, match="not a path; `glimpse upscale`"):
+        face.self_exemplar_sr("face.png", 2)

@@ -7,12 +7,13 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from glimpse.errors import one_line
+from glimpse.errors import one_line, printable
 from glimpse.files.places import DEFAULT_FAR, DEFAULT_PROFILE, PROFILE_NAMES
 
 COMMANDS = {
     "run": "glimpse.cli.run:run",
     "identify": "glimpse.cli.identify:identify",
+    "upscale": "glimpse.cli.upscale:upscale",
     "notebooks": "glimpse.course.exercises:copy_notebooks",
     "train": "glimpse.cli.train:train_by_name",
     "cache": "glimpse.cli.cache:cache",
@@ -25,12 +26,14 @@ def parser() -> argparse.ArgumentParser:
     commands = glimpse.add_subparsers(dest="command", required=True)
     run = commands.add_parser("run", help="run the notebooks, and regenerate every figure and table")
     identify = commands.add_parser("identify", help="rank some enrolled people by how like a recording they are")
+    upscale = commands.add_parser("upscale", help="enlarge a picture, or a frame of a clip, by super-resolution")
     notebooks = commands.add_parser("notebooks", help="copy the notebooks into a folder, to open in JupyterLab")
     train = commands.add_parser("train", help="run one training into the cache, without Jupyter; also under torchrun")
     cache = commands.add_parser("cache", help="list what is cached, with its size and its cost, or clear some of it")
     bench = commands.add_parser("bench", help="time each job beside the plain way of doing it")
 
     _add_identify_options(identify)
+    _add_upscale_options(upscale)
     notebooks.add_argument("folder", metavar="DIR", help="a notebook that is already there is left as it is")
     train.add_argument("recipe", metavar="RECIPE", help="such as joint or stripnet; a wrong name lists them all")
     datasets = "such as casia-b, or the name of a folder of people in --data (default: the recipe's synthetic set)"
@@ -55,7 +58,7 @@ def parser() -> argparse.ArgumentParser:
     bench.add_argument("--only", metavar="JOB", nargs="+", action="extend", help="jobs by name, such as: pair scoring")
     for command in (run, train, bench):
         command.add_argument("--profile", choices=PROFILE_NAMES, default=DEFAULT_PROFILE, help="default: %(default)s")
-    for command in (run, identify, train, bench):
+    for command in (run, identify, upscale, train, bench):
         command.add_argument(
             "--device", metavar="D", help="cuda, cuda:1, mps or cpu (default: a CUDA card that works, or else cpu)"
         )
@@ -77,6 +80,18 @@ def _add_identify_options(identify: argparse.ArgumentParser) -> None:
     strictness.add_argument("--threshold", metavar="D", type=float, help="accept within this distance instead")
 
 
+def _add_upscale_options(upscale: argparse.ArgumentParser) -> None:
+    upscale.epilog = "The detail is an estimate, and is not evidence of what was there."
+    add = upscale.add_argument
+    add("source", metavar="INPUT", help="a picture, a clip or a folder of frames, grey or in colour")
+    add("-o", "--output", metavar="FILE", required=True, help="for the result, such as face.png")
+    add("--scale", metavar="N", type=int, default=2, help="from 1 to 8 (default: %(default)s)")
+    add("--frames", metavar="N", type=int, default=15, help="how many of a clip's are fused (default: %(default)s)")
+    add("--at", metavar="N", type=int, help="the frame that is shown, counting from 0 (default: the middle one)")
+    add("--crop", metavar=("LEFT", "TOP", "WIDTH", "HEIGHT"), type=int, nargs=4, help="only this part, in pixels")
+    add("--bicubic", action="store_true", help="put plain bicubic interpolation beside it, on the left")
+
+
 def percent(text: str) -> float:
     return float(text.removesuffix("%"))
 
@@ -92,7 +107,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:
         if not (message := one_line(error)):
             raise
-        print(f"glimpse: {message}", file=sys.stderr)
+        print(f"glimpse: {printable(message)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         resumes = "; the same command resumes from the last checkpoint" if command in ("run", "train") else ""

@@ -5,7 +5,7 @@ blur is estimated first; then each frame's noise level, the image and the motion
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,10 +14,11 @@ from torch import Tensor
 
 from glimpse.arrays import Array
 from glimpse.errors import GlimpseError
-from glimpse.face.inputs import Device, batches, checked_scale, grey, on_device
+from glimpse.face.colour import recoloured
+from glimpse.face.inputs import Device, batches, checked_scale, grey_and_colour, on_device
 from glimpse.face.numerics import flow
 from glimpse.face.numerics.camera_blur import estimate_blur
-from glimpse.face.numerics.resampling import blur, centres, gaussians, sample
+from glimpse.face.numerics.resampling import blur, gaussians, interpolated, sample
 from glimpse.face.numerics.solver import Operator, adjoint, conjugate_gradients, gradient_prior, l1_weights
 
 ROUNDS = 10
@@ -35,7 +36,7 @@ MOST_SAMPLES = 2**25  # pixels in all of one video's frames
 class Restoration:
     """Everything that was estimated. For a batch of videos each has a further first axis."""
 
-    image: Array  # (H, W)
+    image: Array  # (H, W), or in colour (H, W, C)
     flow: Array  # (T, 2, h, w): x and y from each pixel of a frame to the same point in the reference, in its pixels
     noise: Array  # (T,): each frame's mean absolute residual, 1 / θ
     blur_sigma: Array  # (), in output pixels
@@ -49,11 +50,11 @@ def bayesian_sr(
     offset: float = 0.0,
     device: Device = None,
 ) -> Array:
-    """One grey image, `scale` times larger, from frames (T, H, W) from 0 to 1; or one for each of (N, T, H, W).
+    """One image, `scale` times larger, from frames (T, H, W) from 0 to 1; or one for each of (N, T, H, W).
 
     It shows the `reference` frame, by default the middle one. `blur_sigma` is the camera's Gaussian blur in output
     pixels, by default estimated. `offset` is how far right of and below centre-aligned the frames were sampled, in
-    output pixels: `image[0::4, 0::4]` has an offset of −1.5.
+    output pixels: `image[0::4, 0::4]` has an offset of −1.5. Colour is a last axis, of RGB or RGBA.
     """
     return restore(frames, scale, reference, blur_sigma, offset, device).image
 
@@ -68,7 +69,7 @@ def restore(
     device: Device = None,
 ) -> Restoration:
     """As `bayesian_sr`, with the other estimates too. Each video of a batch may have its own `reference`."""
-    frames = grey(frames, {3: "(T, H, W)", 4: "(N, T, H, W)"})
+    frames, colours = grey_and_colour(frames, {3: "(T, H, W)", 4: "(N, T, H, W)"})
     scale = checked_scale(scale, frames)
     length = frames.shape[-3]
     references = np.asarray(length // 2 if reference is None else reference)
@@ -83,7 +84,11 @@ def restore(
     each = videos[0, 0].numel() * max(scale**2, length)
     parts = [estimate(videos[some], own[some], scale, blur_sigma, offset / scale) for some in batches(videos, each)]
     joined = (torch.cat(part).cpu().numpy() for part in zip(*parts, strict=True))
-    return Restoration(*(array.reshape(frames.shape[:-3] + array.shape[1:]) for array in joined))
+    restored = Restoration(*(array.reshape(frames.shape[:-3] + array.shape[1:]) for array in joined))
+    if colours is None:
+        return restored
+    shown = colours[references] if frames.ndim == 3 else colours[np.arange(len(colours)), references]
+    return replace(restored, image=recoloured(restored.image, shown, offset))
 
 
 def estimate(
@@ -94,7 +99,7 @@ def estimate(
     moves = ~is_reference[..., None, None, None]
     held_out = _held_out(frames) & ~is_reference[..., None, None]
     sigma = estimate_blur(frames, scale) if known_sigma is None else frames.new_full([len(frames)], known_sigma)
-    image = _interpolated(frames[is_reference], scale, shift)
+    image = interpolated(frames[is_reference], scale, shift)
     kernels = gaussians(sigma)
     motion = moves * flow.coarse_to_fine(frames, frames[is_reference])
     for remaining in reversed(range(ROUNDS)):
@@ -139,9 +144,3 @@ def _held_out(frames: Tensor) -> Tensor:
     """An eighth of the pixels, evenly spread and different in each frame: (T, h, w)."""
     time, row, column = (torch.arange(length, device=frames.device) for length in frames.shape[1:])
     return (5 * time[:, None, None] + 3 * row[:, None] + column) % 8 == 7
-
-
-def _interpolated(frame: Tensor, scale: int, shift: float) -> Tensor:
-    size = scale * frame.shape[1], scale * frame.shape[2]
-    points = 2 * (centres(size, frame.device) - scale * shift) / frame.new_tensor(size[::-1]) - 1
-    return sample(frame, points.expand(len(frame), -1, -1, -1), "bicubic")

@@ -1,5 +1,6 @@
 """Checking the arrays that the face methods are given, and feeding them to a device in batches."""
 
+import os
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +9,7 @@ from torch import Tensor
 
 from glimpse.arrays import Array
 from glimpse.errors import GlimpseError
+from glimpse.face.colour import brightness, looks_like_colour
 from glimpse.runtime import tuning
 from glimpse.runtime.devices import choose_device
 
@@ -18,16 +20,26 @@ BATCH_PIXELS = 2**17  # few enough that a batch's working arrays stay in a proce
 type Device = torch.device | str | None
 
 
-def grey(images: Array, shapes: dict[int, str]) -> Array:
-    """float32 from 0 to 1, from that or from 8- or 16-bit pixels. `shapes` names the numbers of axes allowed."""
+def grey_and_colour(images: Array, shapes: dict[int, str]) -> tuple[Array, Array | None]:
+    """Their brightness; and if they are in colour, the images themselves. Both are float32 from 0 to 1.
+
+    `shapes` names the numbers of axes that are allowed, besides that of colour.
+    """
+    if isinstance(images, str | os.PathLike):
+        raise GlimpseError(f"{images}: expected an array of pixels, not a path; `glimpse upscale` takes files")
     try:
         images = np.asarray(images)
     except ValueError:
         raise GlimpseError("the images differ in size; crop or resize them to one size") from None
-    if images.ndim not in shapes or not images.size or images.dtype.kind not in "buif":
-        raise GlimpseError(f"expected grey images of shape {' or '.join(shapes.values())}, not {images.shape}")
-    if images.ndim > 2 and images.shape[-1] in (3, 4) and min(images.shape[-3:-1]) > 4:
-        raise GlimpseError(f"the shape {images.shape} looks like colour; pass grey images, or one channel at a time")
+    in_colour = looks_like_colour(images)
+    if images.ndim - in_colour not in shapes or not images.size or images.dtype.kind not in "buif":
+        wanted = " or ".join(shapes.values())
+        raise GlimpseError(f"expected grey images of shape {wanted}, or colour along one more axis, not {images.shape}")
+    images = _from_0_to_1(images)
+    return (brightness(images), images) if in_colour else (images, None)
+
+
+def _from_0_to_1(images: Array) -> Array:
     if images.dtype in (np.uint8, np.uint16):
         return np.asarray(images / np.float32(np.iinfo(images.dtype).max))
     if not -0.5 <= images.min() <= images.max() <= 1.5:  # noise and interpolation overshoot a little

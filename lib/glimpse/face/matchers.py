@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from glimpse.arrays import Array
 from glimpse.errors import GlimpseError
-from glimpse.face.inputs import Device, batches, grey, on_device
+from glimpse.face.inputs import Device, batches, grey_and_colour, on_device
 
 LBP_GRID = 4
 RING = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))  # a 3×3 neighbourhood, clockwise
@@ -88,7 +88,7 @@ def _standardised(blocks: Tensor) -> Tensor:
 
 
 def _pair(probes: Array, gallery: Array, device: Device) -> tuple[Tensor, Tensor]:
-    a, b = (grey(faces, {3: "(N, H, W)"}) for faces in (probes, gallery))
+    a, b = (grey_and_colour(faces, {3: "(N, H, W)"})[0] for faces in (probes, gallery))
     if a.shape[1:] != b.shape[1:] or min(a.shape[1:]) < 3:
         raise GlimpseError(f"probes and gallery must be of one size, at least 3×3, not {a.shape[1:]} and {b.shape[1:]}")
     return on_device(a, device), on_device(b, device)

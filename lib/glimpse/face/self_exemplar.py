@@ -10,7 +10,8 @@ import torch
 from torch import Tensor
 
 from glimpse.arrays import Array
-from glimpse.face.inputs import Device, batches, checked_scale, grey, on_device
+from glimpse.face.colour import recoloured
+from glimpse.face.inputs import Device, batches, checked_scale, grey_and_colour, on_device
 from glimpse.face.numerics.patchmatch import STEP, Exemplars, PatchMatch
 from glimpse.face.numerics.resampling import resize
 
@@ -20,12 +21,13 @@ TRUST = 0.9  # over the growth so far, the share of a vote that is taken: late s
 
 
 def self_exemplar_sr(image: Array, scale: int, device: Device = None) -> Array:
-    """A grey image (H, W), or several (N, H, W), from 0 to 1, made `scale` times larger."""
-    image = grey(image, {2: "(H, W)", 3: "(N, H, W)"})
+    """An image (H, W), or several (N, H, W), from 0 to 1, made `scale` times larger. Colour is a last axis."""
+    image, colours = grey_and_colour(image, {2: "(H, W)", 3: "(N, H, W)"})
     scale = checked_scale(scale, image)
     images = on_device(image.reshape(-1, *image.shape[-2:]), device)
     grown = torch.cat([grow(images[some], scale) for some in batches(images, images[0].numel() * scale**2)])
-    return grown.clamp(0, 1).reshape(*image.shape[:-2], *grown.shape[1:]).cpu().numpy()
+    sharp = grown.clamp(0, 1).reshape(*image.shape[:-2], *grown.shape[1:]).cpu().numpy()
+    return sharp if colours is None else recoloured(sharp, colours)
 
 
 def grow(inputs: Tensor, scale: int) -> Tensor:

@@ -1,16 +1,23 @@
 """Image files: which they are, their order, and their pixels."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageSequence
+from pillow_heif import register_heif_opener
 
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".pbm", ".tif", ".tiff")
+ANIMATED_SUFFIXES = (".gif", ".webp", ".tif", ".tiff")  # of the files that often hold several frames
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".heic", ".heif", ".bmp", ".pgm", ".ppm", ".pbm", *ANIMATED_SUFFIXES)
 MOST_PIXELS = 50_000_000
+MOST_FRAMES = 100_000
+
+register_heif_opener()
 
 
 def natural_order(path: PurePath | str) -> list[str | int]:
@@ -33,25 +40,64 @@ def list_folder(folder: Path) -> list[Path]:
 
 def read_image(path: Path) -> Array:
     """An image as it is shown: (H, W) if grey, of any depth, and otherwise (H, W, 4) RGBA."""
-    try:
-        with Image.open(path) as image:
-            if image.width * image.height > MOST_PIXELS:
-                raise Image.DecompressionBombError(f"{image.width}×{image.height} is over {MOST_PIXELS:,} pixels")
-            ImageOps.exif_transpose(image, in_place=True)
-            return np.asarray(image if image.mode[0] in "1IF" or image.mode == "L" else image.convert("RGBA"))
-    except Image.DecompressionBombError as error:
-        raise GlimpseError(f"too large: {error}") from None
-    except (OSError, SyntaxError, ValueError):
-        raise GlimpseError("not a readable image") from None
+    with _opened(path) as image:
+        if _has_frames(image):
+            raise GlimpseError("holds several frames, and so cannot be one frame among others")
+        return _pixels(image)
+
+
+def read_animation(path: Path) -> Iterator[Array]:
+    """Each frame of a GIF, or each page of a TIFF, as `read_image` gives a picture."""
+    with _opened(path) as image:
+        for count, frame in enumerate(ImageSequence.Iterator(image), 1):
+            if count > MOST_FRAMES:
+                raise GlimpseError(f"too long: over {MOST_FRAMES:,} frames")
+            yield _pixels(frame)
+
+
+def is_animation(path: Path) -> bool:
+    """A file that cannot be opened is not one; reading it says why."""
+    with suppress(GlimpseError), _opened(path) as image:
+        return _has_frames(image)
+    return False
+
+
+def eight_bits(image: Array) -> Pixels:
+    """From what `read_image` gives: (H, W) if grey, and otherwise (H, W, 4)."""
+    if image.dtype == np.uint8:
+        return image
+    return np.rint(image / (1 / 255 if image.dtype == bool else 257)).astype(np.uint8)
+
+
+def as_grey(image: Array) -> Pixels:
+    """An image's brightness in 8 bits: (H, W)."""
+    return np.asarray(Image.fromarray(image).convert("L")) if image.ndim == 3 else eight_bits(image)
 
 
 def read_grey(path: Path) -> Pixels:
-    """An image's brightness in 8 bits: (H, W)."""
-    image = read_image(path)
-    if image.ndim == 3:
-        return np.asarray(Image.fromarray(image).convert("L"))
-    return (
-        image
-        if image.dtype == np.uint8
-        else np.rint(image / (1 / 255 if image.dtype == bool else 257)).astype(np.uint8)
-    )
+    return as_grey(read_image(path))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    try:
+        with Image.open(path) as image:
+            yield image
+    except GlimpseError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise GlimpseError(f"too large: {error}") from None
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError):  # the last two are the HEIC decoder's
+        raise GlimpseError("not a readable image") from None
+
+
+def _has_frames(image: Image.Image) -> bool:
+    """A phone's JPEG or HEIC may hold more images too, but those are such things as a map of depth."""
+    return image.format not in ("MPO", "HEIF") and getattr(image, "is_animated", False)
+
+
+def _pixels(image: Image.Image) -> Array:
+    if image.width * image.height > MOST_PIXELS:
+        raise GlimpseError(f"too large: {image.width}×{image.height} is over {MOST_PIXELS:,} pixels")
+    shown = ImageOps.exif_transpose(image)
+    return np.asarray(shown if shown.mode[0] in "1IF" or shown.mode == "L" else shown.convert("RGBA"))

@@ -3,7 +3,7 @@
 import itertools
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,12 @@ import numpy as np
 
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
-from glimpse.files.images import MOST_PIXELS
+from glimpse.files.images import MOST_FRAMES, MOST_PIXELS
 from glimpse.runtime.progress import progress
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".avi", ".mkv", ".m4v", ".webm", ".mts", ".mpg", ".wmv", ".3gp")
-MOST_FRAMES = 100_000
+WHOLE = 0.9  # of the length that a file states, which is only an estimate in some formats
+CUT_SHORT = "the file is cut short"
 ONLY_ERRORS = 2  # OpenCV's level of logging
 USUAL_RATE = 25.0  # frames a second, of a recording that does not say
 
@@ -25,8 +26,11 @@ def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES
 
 
-def read_frames(path: Path, pixels: int, step: int = 1) -> Iterator[Pixels]:
-    """Every `step`th frame as a player shows it, in BGR, shrunk by a whole factor to roughly so many `pixels`."""
+def read_frames(path: Path, pixels: int, step: int = 1, say: Callable[[str], None] | None = None) -> Iterator[Pixels]:
+    """Every `step`th frame as a player shows it, in BGR, shrunk by a whole factor to roughly so many `pixels`.
+
+    If the video ends well before it should, `say` is told so.
+    """
     capture = _open(path)
     try:
         count = int(capture.get(cv2.CAP_PROP_FRAME_COUNT))
@@ -36,14 +40,19 @@ def read_frames(path: Path, pixels: int, step: int = 1) -> Iterator[Pixels]:
         scale = 1 / max(round(math.sqrt(area / pixels)), 1)
         stretch = _pixel_shape(capture)
         index = -1
+        reached = 0.0  # seconds
         for index, _ in enumerate(progress(iter(capture.grab, False), path.name, max(count, 0))):
             if max(count, index + 1) > MOST_FRAMES:
                 raise GlimpseError(f"too long: over {MOST_FRAMES:,} frames")
+            reached = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             if index % step == 0 and (frame := capture.retrieve()[1]) is not None:
                 across, down = scale * stretch
                 yield np.asarray(cv2.resize(frame, None, fx=across, fy=down, interpolation=cv2.INTER_AREA))
         if index < 0:
             raise GlimpseError("not a readable video")
+        stated = count / (capture.get(cv2.CAP_PROP_FPS) or USUAL_RATE)
+        if say and index + 1 < WHOLE * count and reached < WHOLE * stated:  # a phone's rate varies, so both are tried
+            say(f"{CUT_SHORT}, after {reached:.1f} of its {stated:.1f} seconds")
     finally:
         capture.release()
 

@@ -27,6 +27,13 @@ def sample(images: Tensor, points: Tensor, mode: str = "bilinear") -> Tensor:
     return values.view(points.shape[:-1])
 
 
+def interpolated(frames: Tensor, scale: int, shift: float) -> Tensor:
+    """Bicubic, from frames that were sampled `shift` of their own pixels off centre: (N, h, w) -> (N, H, W)."""
+    size = scale * frames.shape[1], scale * frames.shape[2]
+    points = 2 * (centres(size, frames.device) - scale * shift) / frames.new_tensor(size[::-1]) - 1
+    return sample(frames, points.expand(len(frames), -1, -1, -1), "bicubic")
+
+
 def gaussians(sigmas: Tensor) -> Tensor:
     """A kernel for each σ, as `blur` takes them: (N,) -> (N, 1, 1, taps)."""
     radius = math.ceil(3.5 * float(sigmas.max()))

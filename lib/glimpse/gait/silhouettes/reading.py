@@ -11,10 +11,10 @@ import numpy as np
 
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
-from glimpse.files.images import read_image
+from glimpse.files.images import MOST_FRAMES, is_animation, read_animation, read_image
 from glimpse.files.recordings import files_of
 from glimpse.files.search import File
-from glimpse.files.video import MOST_FRAMES, USUAL_RATE, frame_rate, is_video, read_frames
+from glimpse.files.video import USUAL_RATE, frame_rate, is_video, read_frames
 from glimpse.gait.silhouettes.crossings import Crossing, Frame, Skipped, find_crossings
 from glimpse.gait.silhouettes.masks import read_pickled_walk
 from glimpse.gait.silhouettes.normalising import SIZE
@@ -73,10 +73,13 @@ def read_crossings(
     frames: Iterable[Frame]
     if filmed := is_video(first.path):
         rate = (fps or frame_rate(first.path)) / step
-        masks = footage.masks(read_frames(first.path, footage.PIXELS, step), rate)
+        pictures = read_frames(first.path, footage.PIXELS, step, lambda cause: skipped.append((first.name, cause)))
+        masks = footage.masks(pictures, rate)
         frames = ((f"{first.name}, frame {index * step}", mask) for index, mask in enumerate(masks))
     elif first.path.suffix.lower() == ".pkl":
         frames = ((f"{first.name}, frame {n}", frame.copy) for n, frame in enumerate(read_pickled_walk(first.path)))
+    elif len(files) == 1 and is_animation(first.path):
+        frames = ((f"{first.name}, frame {n}", frame.copy) for n, frame in enumerate(read_animation(first.path)))
     elif len(files) > MOST_FRAMES:
         raise GlimpseError(f"too long: over {MOST_FRAMES:,} frames")
     else:
