@@ -1,6 +1,7 @@
 import json
 import struct
 import tarfile
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -10,10 +11,11 @@ from PIL import Image
 from glimpse import gait
 from glimpse.cli import main
 from glimpse.errors import GlimpseError
+from glimpse.files.extracts import Extract
 from glimpse.files.video import read_frames, write_video
 from glimpse.gait.identification import ByGait
 from glimpse.identify import examples
-from glimpse.identify.gallery import Gallery, read
+from glimpse.identify.gallery import Gallery, Reading, read
 from glimpse.identify.thresholds import FARS, threshold_for
 
 
@@ -167,3 +169,81 @@ def test_the_second_halves_of_real_videos_find_the_first(real_data, tmp_path):
     gallery = Gallery.enrol(tmp_path / "gallery", ByGait.load())
     accepted = [[match.name for match in gallery.identify(video) if match.accepted] for video in videos]
     assert accepted == [[video.stem] for video in videos] != []
+
+
+@pytest.mark.parametrize("name", ["walk.gif", "walk.tiff", "walk.webp", "walk.png"])
+def test_every_frame_of_an_animation_is_read(tmp_path, masks, write_frames, name):
+    first, *others = map(Image.fromarray, masks[:20])
+    first.save(tmp_path / name, save_all=True, append_images=others, lossless=True)
+    wanted = gait.read_silhouettes(write_frames(tmp_path / "frames", masks[:20]))
+    assert np.array_equal(gait.read_silhouettes(tmp_path / name), wanted)
+
+
+def test_an_animation_in_a_persons_folder_is_a_recording_of_its_own(tmp_path, masks, write_frames, gallery):
+    first, *others = map(Image.fromarray, masks[:20])
+    first.save(write_frames(tmp_path, masks[30:55]) / "walk.gif", save_all=True, append_images=others)
+    assert [extract.amount for extract in read(tmp_path, gallery.method).extracts] == [25, 20]
+
+
+@pytest.mark.parametrize("name", ["mask.HEIC", "mask.webp", "mask.gif"])
+def test_a_phones_formats_are_read_as_a_png_is(tmp_path, masks, write_frames, name):
+    (tmp_path / "phone").mkdir()
+    Image.fromarray(masks[30]).save(tmp_path / "phone" / name, quality=100)
+    wanted = gait.read_silhouettes(write_frames(tmp_path / "png", masks[30:31]))
+    assert np.abs(gait.read_silhouettes(tmp_path / "phone") / 255 - wanted / 255).mean() < 0.002
+
+
+def test_a_video_that_is_cut_short_says_so_and_a_whole_one_does_not(folder, gallery, tmp_path):
+    whole = folder / "probes/person 2.avi"
+    (tmp_path / "cut.avi").write_bytes(whole.read_bytes()[: whole.stat().st_size * 3 // 4])
+    notes = [" ".join(read(path, gallery.method).notes) for path in (tmp_path / "cut.avi", whole)]
+    assert ["the file is cut short, after" in note for note in notes] == [True, False]
+
+
+def test_a_file_in_no_ones_folder_is_named(identify, tmp_path):
+    (tmp_path / "gallery/loose.mp4").touch()
+    status, _, said = identify("probe")
+    assert status == 0
+    assert "loose.mp4: is not enrolled" in said
+
+
+def test_a_folder_that_may_not_be_opened_stops_no_one_else(identify, monkeypatch):
+    def iterdir(folder, ordinary=Path.iterdir):
+        if folder.name.startswith("<b>"):
+            raise PermissionError(13, "Permission denied")
+        return ordinary(folder)
+
+    monkeypatch.setattr(Path, "iterdir", iterdir)
+    status, printed, said = identify("probe")
+    assert (status, printed.splitlines()[0]) == (1, "probe: Zoë")
+    assert "is not enrolled" in said and "Permission denied" in said
+
+
+def test_control_characters_in_names_do_not_reach_the_terminal(identify, tmp_path):
+    (tmp_path / "gallery/Zoë").rename(tmp_path / "gallery/Zoë\x1b[2J")
+    (tmp_path / "gallery/\x1b]0;nobody").mkdir()
+    _, printed, said = identify("probe")
+    assert printed.startswith("probe: Zoë\\x1b[2J\n")
+    assert "\x1b" not in printed + said + identify("missing\x1b")[2]
+
+
+def test_an_answer_stands_where_the_default_sheet_cannot_be_written(identify, tmp_path, monkeypatch, capsys):
+    (tmp_path / "a file").touch()
+    monkeypatch.setattr("glimpse.cli.identify.home", lambda: tmp_path / "a file")
+    assert main(["identify", "gallery", "probe"]) == 0
+    assert "no contact sheet" in capsys.readouterr().err
+    assert identify("probe", "--sheet", "a file/sheet.png")[0] == 1
+
+
+def test_no_one_is_accepted_while_someone_nearer_is_not(gallery):
+    """One mask has a laxer threshold than a walk."""
+    strict, lax = (threshold_for(gallery.method, amount, 0.1) for amount in (30, 1))
+
+    def at(distance, amount):
+        angle = 2 * np.arcsin(distance / 2)
+        return Reading([Extract(np.array([np.cos(angle), np.sin(angle)]), np.zeros(0), "", amount)], [])
+
+    people = {"walk": at(strict + 0.01, 30), "mask": at(lax - 0.01, 1)}
+    matches = Gallery(gallery.method, people).rank(at(0, 30).extracts, 0.1)
+    assert [(match.name, match.accepted) for match in matches] == [("walk", False), ("mask", False)]
+    assert Gallery(gallery.method, {"mask": people["mask"]}).rank(at(0, 30).extracts, 0.1)[0].accepted

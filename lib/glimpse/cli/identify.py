@@ -3,10 +3,10 @@
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from glimpse.errors import GlimpseError
+from glimpse.errors import GlimpseError, one_line, printable
 from glimpse.files.atomic import replacing
 from glimpse.files.extracts import Method
 from glimpse.files.places import home, make_private_folder
@@ -35,6 +35,8 @@ def identify(
     enrolled = Gallery.enrol(gallery, _method(by, weights, device))
     for name, person in enrolled.people.items():
         _report(person, f"{name} is not enrolled; ")
+    for path in enrolled.strays:
+        _say(f"{path}: is not enrolled, since it is in no one's folder")
 
     answers, asked = [], {}
     for probe in probes:
@@ -50,11 +52,16 @@ def identify(
         rule = f"within {threshold:g}" if threshold else f"at a false-accept rate of {far:g}% for each person compared"
         print(f"Accepted means {rule}. A match is not evidence of identity.")
 
-    if not sheet:
-        make_private_folder(picture.parent)
-    with replacing(picture) as temporary:
-        contact_sheet(enrolled.people, asked).save(temporary)
-    print(f"Contact sheet: {picture}", file=sys.stderr)
+    try:
+        if not sheet:
+            make_private_folder(picture.parent)
+        with replacing(picture) as temporary:
+            contact_sheet(enrolled.people, asked).save(temporary)
+        print(f"Contact sheet: {printable(str(picture))}", file=sys.stderr)
+    except (OSError, GlimpseError) as error:
+        if sheet:
+            raise
+        _say(f"no contact sheet ({one_line(error)}); choose a place for it with --sheet")  # the answer still stands
     return int(not all(reading.extracts for reading in [*asked.values(), *enrolled.people.values()]))
 
 
@@ -89,7 +96,11 @@ def _method(by: str, weights: str | None, device: str | None) -> Method:
 
 def _report(reading: Reading, if_empty: str = "") -> None:
     for note in reading.notes:
-        print(f"glimpse: {'' if reading.extracts else if_empty}{note}", file=sys.stderr)
+        _say(note if reading.extracts else if_empty + note)
+
+
+def _say(text: str) -> None:
+    print(f"glimpse: {printable(text)}", file=sys.stderr)
 
 
 def _error(reading: Reading) -> dict[str, str]:
@@ -97,11 +108,12 @@ def _error(reading: Reading) -> dict[str, str]:
 
 
 def _ranking(probe: str, matches: Sequence[Match]) -> str:
-    best = next((match.name for match in matches if match.accepted), "no match")
+    matches = [replace(match, name=printable(match.name)) for match in matches]
+    best = matches[0].name if matches[0].accepted else "no match"
     width = max(len(match.name) for match in matches[:SHOWN])
     rows = [
         f"{rank:4}  {match.name:{width}}  {match.distance:.3f}{'  accepted' * match.accepted}"
         for rank, match in enumerate(matches[:SHOWN], 1)
     ]
     more = [f"      and {len(matches) - SHOWN} more"] * (len(matches) > SHOWN)
-    return "\n".join([f"{probe}: {best}", *rows, *more, ""])
+    return "\n".join([f"{printable(probe)}: {best}", *rows, *more, ""])

@@ -16,7 +16,7 @@ from glimpse.face.inputs import Device
 from glimpse.face.looks import LARGE, MOST_LOOKS, Look, best_looks
 from glimpse.face.matchers import BLOCKS, spatial_correlation
 from glimpse.files.extracts import Extract
-from glimpse.files.images import read_grey
+from glimpse.files.images import as_grey, is_animation, read_animation, read_grey
 from glimpse.files.recordings import files_of
 from glimpse.files.video import USUAL_RATE, frame_count, frame_rate, is_video, read_frames
 from glimpse.runtime.progress import progress
@@ -34,10 +34,14 @@ class ByFace:
         files = files_of(recording)
         broken = list[str]()
         if is_video(files[0]):
-            frames = read_frames(files[0], PIXELS)
+            frames = read_frames(files[0], PIXELS, say=broken.append)
             pictures: Iterator[Pixels] = (np.asarray(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)) for frame in frames)
             count = frame_count(files[0])
             rate = frame_rate(files[0])
+        elif len(files) == 1 and is_animation(files[0]):
+            pictures = map(as_grey, read_animation(files[0]))
+            count = sum(1 for _ in read_animation(files[0]))
+            rate = USUAL_RATE
         else:
             pictures = _readable(files, broken)
             count = len(files)

@@ -14,7 +14,7 @@ from glimpse.files.extracts import Extract
 from glimpse.files.places import Place
 from glimpse.files.recordings import files_of
 from glimpse.files.search import File
-from glimpse.files.video import frame_rate, is_video
+from glimpse.files.video import CUT_SHORT, frame_rate, is_video
 from glimpse.gait.models.recogniser import Recogniser
 from glimpse.gait.saving import load_model
 from glimpse.gait.shipped import load_pretrained
@@ -59,7 +59,7 @@ class ByGait:
         faults = Counter(cause for _, cause in skipped if cause not in ROUTINE)
         if faults[TWO] > sum(it.amount for it in extracts) / 2:  # what is left may be of either, or of both in turn
             raise GlimpseError(TWO)
-        return extracts, [f"skipped {count} of its frames: {cause}" for cause, count in faults.items()]
+        return extracts, [_note(cause, count) for cause, count in faults.items()]
 
     def fuse(self, extracts: Sequence[Extract]) -> tuple[Array, int]:
         """At length 1, so that sets of any size can be compared."""
@@ -71,3 +71,7 @@ class ByGait:
 
     def distances(self, probe: Array, gallery: Sequence[Array]) -> Array:
         return np.asarray(np.linalg.norm(np.stack(gallery) - probe, axis=1))
+
+
+def _note(cause: str, count: int) -> str:
+    return cause if cause.startswith(CUT_SHORT) else f"skipped {count} of its frames: {cause}"

@@ -13,7 +13,7 @@ from glimpse.errors import GlimpseError
 from glimpse.files.extracts import Extract, Method
 from glimpse.files.images import list_folder
 from glimpse.files.places import DEFAULT_FAR
-from glimpse.files.recordings import people_in, recordings_in
+from glimpse.files.recordings import person_folders, recordings_in
 from glimpse.identify.thresholds import threshold_for
 from glimpse.runtime.progress import progress
 
@@ -37,17 +37,17 @@ class Reading:
 class Gallery:
     method: Method
     people: Mapping[str, Reading]  # someone with no extracts is listed, and can never be matched
+    strays: Sequence[Path] = ()  # files that are in no one's folder
 
     @classmethod
     def enrol(cls, folder: str | os.PathLike[str], method: Method) -> "Gallery":
         """From a folder for each person, which holds their videos, images, or folders of images."""
         root = Path(folder).expanduser()
-        folders = people_in(root)
-        names = list(folders)
-        people = {name: _read(root / name, folders[name], method) for name in progress(names, "enrolling", len(names))}
+        folders = person_folders(root)
+        people = {folder.name: read(folder, method) for folder in progress(folders, "enrolling", len(folders))}
         if not any(person.extracts for person in people.values()):
-            raise GlimpseError(f"no one could be enrolled; {people[names[0]].notes[0]}")
-        return cls(method, people)
+            raise GlimpseError(f"no one could be enrolled; {people[folders[0].name].notes[0]}")
+        return cls(method, people, [path for path in list_folder(root) if not path.is_dir()])
 
     @cached_property
     def fused(self) -> dict[str, tuple[Array, int]]:
@@ -73,14 +73,21 @@ class Gallery:
         for (name, (_, enrolled)), distance in zip(self.fused.items(), distances, strict=True):
             limit = threshold_for(self.method, min(amount, enrolled), far) if threshold is None else threshold
             matches.append(Match(name, round(float(distance), 6), bool(distance <= limit)))
-        return [matches[place] for place in np.argsort(distances, kind="stable")]
+        ranked = [matches[place] for place in np.argsort(distances, kind="stable")]
+        # Thresholds differ with what is enrolled. No one is accepted while someone nearer is not.
+        count = next((rank for rank, match in enumerate(ranked) if not match.accepted), len(ranked))
+        return [replace(match, accepted=rank < count) for rank, match in enumerate(ranked)]
 
 
 def read(path: Path, method: Method) -> Reading:
     """One recording, or a folder of several of one person."""
     if not path.exists():
         return Reading([], [f"{path}: no such file or folder"])
-    return _read(path, recordings_in(path) if path.is_dir() else [path], method)
+    try:
+        recordings = recordings_in(path) if path.is_dir() else [path]
+    except GlimpseError as error:  # a folder that may not be opened
+        return Reading([], [str(error)])
+    return _read(path, recordings, method)
 
 
 def read_all(folder: str | os.PathLike[str], method: Method) -> dict[str, Reading]:

@@ -7,6 +7,7 @@ import cv2
 import joblib
 from tqdm import tqdm
 
+from glimpse.errors import printable
 from glimpse.runtime.tuning import is_tuned
 
 LEAST_JOBS_A_WORKER = 32  # a worker takes a second or two to start
@@ -19,7 +20,7 @@ def say(text: str) -> None:
 
 def progress[Item](items: Iterable[Item], label: str, total: int, done: int = 0) -> Iterator[Item]:
     """`items`, with a plain-text bar once they have taken a second; it shows alike in terminals and notebooks."""
-    yield from tqdm(items, label, total, initial=done, delay=1, mininterval=1, ncols=100, file=sys.stderr)
+    yield from tqdm(items, printable(label), total, initial=done, delay=1, mininterval=1, ncols=100, file=sys.stderr)
 
 
 def parallel[Item, Result](
