@@ -54,7 +54,7 @@ if [[ -z "$present" ]] || ! "$python" -m pip --version >/dev/null 2>&1; then
 fi
 
 echo "Installing Glimpse into $venv" >&2
-pip=("$python" -m pip install --quiet --no-compile --disable-pip-version-check --constraint "$root/constraints.txt")
+pip=("$python" -m pip install --quiet --disable-pip-version-check --constraint "$root/constraints.txt")
 if [[ "$(uname)" == Linux ]] && ! nvidia-smi >/dev/null 2>&1; then
     # PyPI's build for Linux brings gigabytes of CUDA with it.
     torch="$(grep -o '^torch==[0-9.]*' "$root/constraints.txt")+cpu"

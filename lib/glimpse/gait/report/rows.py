@@ -7,7 +7,7 @@ from torch import nn
 from glimpse.gait.datasets.dataset import Dataset, Described
 from glimpse.gait.evaluation import Method
 from glimpse.gait.experiment import evaluate, load
-from glimpse.gait.protocols import SETTINGS, Setting, Shown, as_protocol, one_frame
+from glimpse.gait.protocols import TABLED_SETTINGS, Setting, Shown, as_protocol, one_frame
 from glimpse.gait.report import published
 from glimpse.lab import Lab
 from glimpse.metrics import Scores
@@ -22,7 +22,7 @@ def record(
     sees: Shown = one_frame,
     pretraining: str = "",
     table: str = "",
-    settings: Sequence[Setting] = SETTINGS,
+    settings: Sequence[Setting] = TABLED_SETTINGS,
 ) -> Scores:
     """Evaluate a method in each setting, and record it under a `name`. Returns the first setting's scores.
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from glimpse.gait import profiles
-from glimpse.gait.protocols import SETTINGS
+from glimpse.gait.protocols import TABLED_SETTINGS
 from glimpse.gait.report import published
 from glimpse.lab import Lab
 from glimpse.report.tables import cell, escape, markdown
@@ -69,7 +69,7 @@ def _section(rows: pd.DataFrame, original: str, table: str) -> str:
     lines = []
     for method in dict.fromkeys([*printed, *rows.method]):
         for (pretraining, frames), mine in rows[rows.method == method].groupby(["pretraining", "frames"], sort=False):
-            measured = [cell(mine, metric, setting) for setting in SETTINGS for metric in ("rank1", "eer")]
+            measured = [cell(mine, metric, setting) for setting in TABLED_SETTINGS for metric in ("rank1", "eer")]
             lines.append([method, pretraining, frames, *measured, *published.figures(original, table, method, frames)])
         if method not in set(rows.method):
             notebook = "05" if table == "gait_table3" else "07" if method in published.FRAMES else "04"
