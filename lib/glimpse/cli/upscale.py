@@ -13,7 +13,7 @@ from glimpse.face import bayesian_sr, colour, self_exemplar_sr
 from glimpse.face.bayesian import MOST_SAMPLES
 from glimpse.face.inputs import checked_scale
 from glimpse.files.atomic import replacing
-from glimpse.files.clips import Clip
+from glimpse.files.clips import frames_of, length_of
 from glimpse.files.images import eight_bits
 from glimpse.runtime.progress import say
 
@@ -34,13 +34,16 @@ def upscale(
 ) -> None:
     path, target = Path(source).expanduser(), Path(output).expanduser()
     _check(path, target, frames)
-    clip = Clip(path, lambda note: say(printable(f"glimpse: {path}: {note}")))
-    shown = clip.length // 2 if at is None else at
-    if not 0 <= shown < clip.length:
-        raise GlimpseError(f"{path}: has frames 0 to {clip.length - 1}, and so no frame {at}")
-    count = min(frames, clip.length)
-    first = int(np.clip(shown - count // 2, 0, clip.length - count))
-    small = _stacked(clip, first, count, crop, scale)
+    pixels = _check_size(path, crop, scale)
+    length = length_of(path, lambda note: say(printable(f"glimpse: {path}: {note}")))
+    shown = length // 2 if at is None else at
+    if not 0 <= shown < length:
+        raise GlimpseError(f"{path}: has frames 0 to {length - 1}, and so no frame {at}")
+    count = min(frames, length)
+    first = int(np.clip(shown - count // 2, 0, length - count))
+    if count * pixels > MOST_SAMPLES:
+        raise GlimpseError(f"{path}: too large: over {MOST_SAMPLES:,} pixels in all; see --frames and --crop")
+    small = _stacked(path, first, count, crop)
 
     reference = shown - first
     if count == 1:
@@ -65,25 +68,29 @@ def _check(path: Path, target: Path, frames: int) -> None:
         raise GlimpseError(f"--frames is {frames}, and must be 1 or more")
 
 
-def _stacked(clip: Clip, first: int, count: int, crop: Sequence[int] | None, scale: int) -> Pixels:
-    """(T, H, W, 4). The first frame's size is checked before the others are read."""
-    frames: list[Pixels] = []
+def _check_size(path: Path, crop: Sequence[int] | None, scale: int) -> int:
+    """From the first frame alone. Returns its number of pixels."""
+    frame = _stacked(path, 0, 1, crop)[0, ..., 0]
+    height, width = frame.shape
+    if min(height, width) < LEAST_SIDE:
+        raise GlimpseError(f"{path}: {width}×{height} is too small; each side needs {LEAST_SIDE} pixels")
+    try:
+        checked_scale(scale, frame)
+    except GlimpseError as error:
+        raise GlimpseError(f"{path}: {error}; see --scale and --crop") from None
+    return frame.size
+
+
+def _stacked(path: Path, first: int, count: int, crop: Sequence[int] | None) -> Pixels:
+    """(T, H, W, 4)"""
+    frames = []
     sizes = set()
-    for whole in clip.frames(first, count):
+    for whole in frames_of(path, first, count):
         sizes.add(whole.shape[:2])
         if len(sizes) > 1:
-            raise GlimpseError(f"{clip.path}: its pictures differ in size, so they are not frames of one clip")
-        frame = np.array(Image.fromarray(eight_bits(_cropped(whole, crop, clip.path))).convert("RGBA"))
-        height, width = frame.shape[:2]
-        if min(height, width) < LEAST_SIDE:
-            raise GlimpseError(f"{clip.path}: {width}×{height} is too small; each side needs {LEAST_SIDE} pixels")
-        try:
-            checked_scale(scale, frame[..., 0])
-        except GlimpseError as error:
-            raise GlimpseError(f"{clip.path}: {error}; see --scale and --crop") from None
-        if count * height * width > MOST_SAMPLES:
-            raise GlimpseError(f"{clip.path}: too large: over {MOST_SAMPLES:,} pixels in all; see --frames and --crop")
-        frames.append(frame)
+            raise GlimpseError(f"{path}: its pictures differ in size, so they are not frames of one clip")
+        part = eight_bits(_cropped(whole, crop, path))
+        frames.append(np.array(Image.fromarray(part).convert("RGBA")))
     return np.stack(frames)
 
 

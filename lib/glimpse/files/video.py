@@ -21,38 +21,50 @@ CUT_SHORT = "the file is cut short"
 ONLY_ERRORS = 2  # OpenCV's level of logging
 USUAL_RATE = 25.0  # frames a second, of a recording that does not say
 
+type Say = Callable[[str], None] | None
+
 
 def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES
 
 
-def read_frames(path: Path, pixels: int, step: int = 1, say: Callable[[str], None] | None = None) -> Iterator[Pixels]:
+def read_frames(path: Path, pixels: int, step: int = 1, say: Say = None, first: int = 0) -> Iterator[Pixels]:
     """Every `step`th frame as a player shows it, in BGR, shrunk by a whole factor to roughly so many `pixels`.
 
     If the video ends well before it should, `say` is told so.
     """
     capture = _open(path)
+    area = capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+    if area > MOST_PIXELS:
+        raise GlimpseError(f"too large: over {MOST_PIXELS:,} pixels a frame")
+    across, down = _pixel_shape(capture) / max(round(math.sqrt(max(area, 0) / pixels)), 1)
+    for _ in itertools.islice(_grabbed(capture, path.name, say), first, None, step):
+        if (frame := capture.retrieve()[1]) is not None:
+            yield np.asarray(cv2.resize(frame, None, fx=across, fy=down, interpolation=cv2.INTER_AREA))
+
+
+def true_frame_count(path: Path, say: Say = None) -> int:
+    """By going through the file. What it states is only an estimate."""
+    return sum(1 for _ in _grabbed(_open(path), path.name, say))
+
+
+def _grabbed(capture: cv2.VideoCapture, label: str, say: Say) -> Iterator[None]:
+    """Stops at each frame, so that it can be retrieved; and at the end closes the file."""
     try:
-        count = int(capture.get(cv2.CAP_PROP_FRAME_COUNT))
-        area = capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
-        if area > MOST_PIXELS:
-            raise GlimpseError(f"too large: over {MOST_PIXELS:,} pixels a frame")
-        scale = 1 / max(round(math.sqrt(area / pixels)), 1)
-        stretch = _pixel_shape(capture)
-        index = -1
+        stated = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
+        count = 0
         reached = 0.0  # seconds
-        for index, _ in enumerate(progress(iter(capture.grab, False), path.name, max(count, 0))):
-            if max(count, index + 1) > MOST_FRAMES:
+        for _ in progress(iter(capture.grab, False), label, stated):
+            count += 1
+            if max(stated, count) > MOST_FRAMES:
                 raise GlimpseError(f"too long: over {MOST_FRAMES:,} frames")
             reached = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            if index % step == 0 and (frame := capture.retrieve()[1]) is not None:
-                across, down = scale * stretch
-                yield np.asarray(cv2.resize(frame, None, fx=across, fy=down, interpolation=cv2.INTER_AREA))
-        if index < 0:
+            yield
+        if not count:
             raise GlimpseError("not a readable video")
-        stated = count / (capture.get(cv2.CAP_PROP_FPS) or USUAL_RATE)
-        if say and index + 1 < WHOLE * count and reached < WHOLE * stated:  # a phone's rate varies, so both are tried
-            say(f"{CUT_SHORT}, after {reached:.1f} of its {stated:.1f} seconds")
+        seconds = stated / (capture.get(cv2.CAP_PROP_FPS) or USUAL_RATE)
+        if say and count < WHOLE * stated and reached < WHOLE * seconds:  # a phone's rate varies, so both are tried
+            say(f"{CUT_SHORT}, after {reached:.1f} of its {seconds:.1f} seconds")
     finally:
         capture.release()
 
