@@ -8,4 +8,4 @@ dependencies:
   - pip
   - pip:
       - --constraint constraints.txt
-      - --editable .[dev]  # every library, at the versions that made the published figures
+      - --editable .[dev]  # every library, at the versions that are tested
