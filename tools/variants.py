@@ -57,7 +57,8 @@ class HeadedRecipe(EmbeddingRecipe):
 
         def step(rng: np.random.Generator) -> Terms:
             subjects = sampler.choose_subjects(rng, self.subjects).repeat(self.samples)
-            rows = sampler.starts[subjects] + rng.integers(sampler.lengths[subjects])
+            starts, lengths = sampler.spans[subjects].T
+            rows = starts + rng.integers(lengths)
             maps = []
             with model.blocks.register_forward_hook(lambda _, __, output: maps.append(output)):
                 features = model(as_input(dataset.frames[rows], device))
