@@ -1,5 +1,4 @@
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ from PIL import Image
 from glimpse.cache.stages import Stages
 from glimpse.gait import profiles
 from glimpse.gait.datasets.preparation import prepare
-from glimpse.gait.datasets.synthetic import STUDIO, large, small
+from glimpse.gait.datasets.synthetic import large, small
 from glimpse.gait.datasets.synthetic import treadmill as on_a_treadmill
 from glimpse.lab import Lab
 
@@ -21,8 +20,8 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def people(tmp_path_factory):
-    """A prepared dataset of 12 training and 6 test subjects, whose walks of 30 frames are longer than a second."""
-    return prepare(replace(large(train=12, test=6), scene=replace(STUDIO, frames=30)), Stages(tmp_path_factory.mktemp("people")))
+    """A prepared dataset of 12 training and 6 test subjects."""
+    return prepare(large(train=12, test=6), Stages(tmp_path_factory.mktemp("people")))
 
 
 @pytest.fixture(scope="session")

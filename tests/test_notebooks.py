@@ -115,8 +115,7 @@ def test_every_row_is_measured_and_traceable(smoke_run):
     rows, runs = read_results(smoke_run / "out"), read_runs(smoke_run / "out")
     assert rows[["value", "low", "high"]].notna().all(axis=None)
     assert all(row.dataset in runs[row.run]["data"] for row in rows.itertuples())
-    # The paper's ten methods have two metrics in two settings. Ours are seven on real data, and otherwise one, in one.
-    assert rows.query("table == 'gait_table2'").groupby("dataset").size().tolist() == [40 + 7 * 4, 40 + 2, 40 + 2]
+    assert rows.query("table == 'gait_table2'").groupby("dataset").size().tolist() == [12 * 2 * 2] * 3
     assert {run["device"] for run in runs.values()} == {"a pretend GPU"}
     assert str(smoke_run.parent) not in (smoke_run / "out/run.json").read_text()
 

@@ -19,7 +19,7 @@ from glimpse.gait.report.tables import recognition_table
 from glimpse.lab import SYNTHETIC, Lab, Label
 from glimpse.metrics import Estimate, score
 from glimpse.report import plots
-from glimpse.report.findings import NOT_SETTLED, TOO_CLOSE, Claim, Finding, Question
+from glimpse.report.findings import Finding
 from glimpse.report.results import Row, read_results, read_runs
 from glimpse.report.tables import markdown
 
@@ -55,7 +55,7 @@ def test_a_table_shows_ours_beside_the_papers_and_says_what_was_not_run(lab):
     lab.provenance.note_data("casia-b", "24 training and 100 test subjects", np.zeros(1))
     lab.results.record([row("casia-b", 5)])
     table = table_2(lab)
-    assert "| DM |  | 1 | 5.0 [4.0, 6.0] | not run | - | - | 14.1 | 39.7 |" in table
+    assert "| DM |  | 1 | 5.0 [4.0, 6.0] | not run | not run | not run | 14.1 | 39.7 |" in table
     assert "**outd-d**: not run. It was not in the data folder." in table
 
 
@@ -71,49 +71,12 @@ def test_the_papers_figure_stands_only_beside_a_row_of_its_own_protocol():
     assert printed("outd-d", "NoTSR", frames=6, table="gait_frames") == [None, None]
 
 
-def points(gain):
-    return Estimate(gain, gain - 1, gain + 1)
-
-
 @pytest.mark.parametrize(
-    ("gain", "spread", "shorter", "verdict", "doubt"),
-    [
-        (3, 2, (1, 2), "holds", ""),
-        (-3, 2, (-1, -2), "fails", ""),
-        (3, 2, (-1, 1, 2), "holds", ""),
-        (0.5, 0, (1, 2), NOT_SETTLED, "the interval includes zero"),
-        (3, None, (1, 2), NOT_SETTLED, "one seed"),
-        (-3, 3, (-1, -2), NOT_SETTLED, "within the seeds' spread"),
-        (3, 2, (2,), NOT_SETTLED, "too few shorter trainings"),
-        (3, 2, (-1, 2), NOT_SETTLED, "the sign changed with compute"),
-        (-3, 2, (-1, 0), NOT_SETTLED, "the sign changed with compute"),
-    ],
+    ("gain", "seed_gap", "verdict"),
+    [(3, 0, "holds"), (3, 2, "holds"), (3, 4, "too close to call"), (-3, 2, "fails"), (0.5, 0, "too close to call")],
 )
-def test_a_claim_on_a_network_needs_the_interval_the_seeds_and_two_doublings(gain, spread, shorter, verdict, doubt):
-    claim = Claim("", "", "", points(gain), section="4.5", seed_spread=spread, shorter=shorter)
-    assert (claim.verdict, claim.doubt) == (verdict, doubt)
-
-
-def test_a_claim_needs_its_section():
-    with pytest.raises(TypeError, match="section"):
-        Claim("", "", "", points(3))
-
-
-@pytest.mark.parametrize(
-    ("gain", "spread", "verdict"), [(3, 2, "yes"), (-3, 0, "no"), (3, 4, TOO_CLOSE), (0.5, 0, TOO_CLOSE)]
-)
-def test_a_question_is_answered_beyond_the_interval_and_the_seeds(gain, spread, verdict):
-    assert Question("", "", "", points(gain), seed_spread=spread).verdict == verdict
-
-
-def test_the_papers_claims_stand_apart_from_our_questions_and_join_those_saved_without_a_kind(lab):
-    (lab.places.out / "claims.csv").write_text("Claim,Data,Measure,Value,Verdict\nolder,real,gain,1,holds\n")
-    question = Question("Is it?", "data", "gain", points(3))
-    lab.conclude([question, Claim("it is", "data", "gain", points(3), section="4.4")], False, "claims")
-    papers, ours = (lab.places.out / "claims.md").read_text(encoding="utf-8").split("**Our own questions**")
-    assert "| “it is” (Section 4.4) | data | gain | +3.0 [+2.0, +4.0] | not settled at this scale: one seed |" in papers
-    assert "| older | real |" in papers
-    assert ours.strip().splitlines()[2:] == ["| Is it? | data | gain | +3.0 [+2.0, +4.0] | yes |"]
+def test_a_verdict_needs_more_than_the_interval_and_the_seeds(gain, seed_gap, verdict):
+    assert Finding("", "", "", Estimate(gain, gain - 1, gain + 1), seed_gap=seed_gap).verdict == verdict
 
 
 @pytest.mark.parametrize(("trained", "verdict"), [(True, "none"), (False, "holds")])
@@ -179,33 +142,6 @@ def test_a_part_of_a_dataset_leaves_the_rows_of_the_whole(lab, tmp_path, people,
     whole, own = table_2(lab).split("**casia-b**: 24 training and 100 test subjects.")[1].split("**casia-b-0-3**")
     assert "| DM |  | 1 | 5.0 [4.0, 6.0] |" in whole
     assert own.startswith(": 0 training and 3 test subjects.")
-
-
-def test_the_papers_figures_stand_beside_any_frame_and_same_place(lab):
-    settings = {"any-frame": 5, "central-cycle": 8, "same-place": 14}
-    rows = [replace(row("casia-b", value), setting=setting) for setting, value in settings.items()]
-    lab.results.record([*rows, *(replace(it, metric="eer", estimate=Estimate(40, 39, 41)) for it in rows)])
-    eer = "40.0 [39.0, 41.0]"
-    assert f"| DM |  | 1 | 5.0 [4.0, 6.0] | {eer} | 14.0 [13.0, 15.0] | {eer} | 14.1 | 39.7 |" in table_2(lab)
-
-
-def test_a_note_stays_beside_its_row_when_another_run_makes_the_table(lab, people):
-    label = "PA-GCRNet (fine-tune)"
-    few = replace(people, name="casia-b", stands_for="casia-b", is_large=False)
-    record(lab, label, direct_matching, few, settings=["any-frame"], note="with contrastive losses")
-    (line,) = [it for it in table_2(another(lab)).splitlines() if "contrastive" in it]
-    assert line.startswith(f"| {label}, with contrastive losses |")
-    assert line.endswith("| 74.7 | 8.1 |")
-    assert set(read_results(lab.places.out).method) == {label}
-
-
-def test_a_row_keeps_its_people_when_others_are_loaded_under_the_same_name(lab, people):
-    more = load(lab, people.origin.stills(8))
-    record(lab, "DM", direct_matching, more, settings=["any-frame"])
-    record(lab, "DM", direct_matching, people, table="gait_table3", settings=["any-frame"])
-    assert set(lab.results.rows("gait_table1").people) == {"12 training and 8 test subjects"}
-    assert set(lab.results.rows("gait_table3").people) == {"12 training and 6 test subjects"}
-    assert len(read_runs(lab.places.out)[lab.results.name]["data"]) == 2
 
 
 def test_a_dataset_of_ones_own_is_headed_by_its_people(lab, people):

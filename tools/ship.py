@@ -1,9 +1,7 @@
 """Make the weights in lib/glimpse/gait/shipped/, and their index.
 
-    python tools/ship.py [NAME ...]              train these, or all of them, unless they are in the cache; ship them
-    python tools/ship.py --into DIR [NAME ...]   only train, and leave the weights and their records there
-    python tools/ship.py --from DIR [NAME ...]   ship what was left there, perhaps by another machine
-    python tools/ship.py --restamp               keep the weights, and record how the code behaves now
+    python tools/ship.py [NAME ...]     train these, or all of them, unless they are in the cache; then ship them
+    python tools/ship.py --restamp      keep the weights, and record how the code behaves now
 
 `./run_all.sh --retrain` fills the same cache. Restamping is for a change that was noticed, but is not worth training
 again for. It refuses if a setting or a score has moved.
@@ -12,8 +10,8 @@ again for. It refuses if a setting or a score has moved.
 import argparse
 import json
 import re
-import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +22,14 @@ from glimpse.cache.stages import Stages
 from glimpse.files.atomic import write_text
 from glimpse.files.places import DEFAULT_PROFILE
 from glimpse.files.weights import save_tensors
-from glimpse.gait import load, load_model, profiles, shipped, train
+from glimpse.gait import load_model, profiles, shipped, train
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.synthetic import Population, large
-from glimpse.gait.evaluation import as_method, phase_errors, recognition, reconstruction_errors
+from glimpse.gait.evaluation import phase_errors, recognition, reconstruction_errors, told_the_phase
 from glimpse.gait.models import PAGCR, PhaseEstimator
+from glimpse.gait.protocols import frame_and_phase
 from glimpse.gait.recipes.settings import as_data
 from glimpse.gait.saving import description_of
-from glimpse.gait.scaling import SHORTER, rank1_of, scaled
 from glimpse.gait.shipped.behaviour import behaviour
 from glimpse.gait.shipped.matching import differences
 from glimpse.gait.training import Trained, Training
@@ -46,11 +44,9 @@ DRAWS = 2
 def catalogue() -> dict[str, Training]:
     """Every synthetic training that a notebook asks for, once each, but for fine-tuning, which is short."""
     wanted: dict[str, Training] = {}
-    for _, name, training in profiles.all_trainings(DEFAULT_PROFILE, profiles.populations(DEFAULT_PROFILE)):
-        is_tuning = any(link.rehearsed for link in training.chain())
-        if not is_tuning and as_data(training) not in map(as_data, wanted.values()):
-            people = training.data.name.rpartition("-")[2]
-            wanted[name if name in shipped.PRETRAINED else f"{people}-{name.removesuffix('-cross-dataset')}"] = training
+    for data, name, training in profiles.all_trainings(DEFAULT_PROFILE, profiles.populations(DEFAULT_PROFILE)):
+        if not training.rehearsed and as_data(training) not in map(as_data, wanted.values()):
+            wanted[name if name in shipped.PRETRAINED else f"{data.name.removeprefix('synthetic-')}-{name}"] = training
     return wanted
 
 
@@ -65,8 +61,10 @@ def check_score(model: Any, training: Training, stages: Stages) -> dict[str, Any
     elif isinstance(model, PAGCR):
         measured = {"mse": reconstruction_errors(model, dataset, DRAWS).error.mean()}
     else:
-        method, sees = as_method(model)
-        scores = recognition(method, dataset, "any-frame", DRAWS, sees)
+        if model.settings.get("phase") == "true":
+            scores = recognition(partial(told_the_phase, model), dataset, "any-frame", DRAWS, frame_and_phase)
+        else:
+            scores = recognition(model.distances, dataset, "any-frame", DRAWS)
         measured = {"rank1": scores.rank1.value, "eer": scores.eer.value}
     rounded = {metric: float(f"{value:.4g}") for metric, value in measured.items()}
     return {"on": f"{people.name}, {count} test subjects, any-frame, {DRAWS} draws", **rounded}
@@ -82,42 +80,17 @@ def write_weights(trained: Trained, path: Path) -> None:
     save_tensors(path, trained.model.state_dict() | weights, **description, history=history)
 
 
-def train_into(folder: Path, name: str, training: Training, runs: str | None) -> None:
-    """The weights, and a record of their making. A row of Table 3 is also trained for less, and those are scored."""
-    lab = Workspace(DEFAULT_PROFILE, runs=runs, retrain=True)
-    write_weights(train(lab, training), folder / f"{name}.safetensors")
+def retrained(name: str, training: Training, runs: str | None) -> dict[str, Any]:
+    lab = Workspace("standard", runs=runs, retrain=True)
+    write_weights(train(lab, training), shipped.weights_file(name))
     seconds = [lab.stages.seconds[stage] for stage in lab.provenance.seeds]  # of all that it starts from, then its own
-    record = {
+    return {
         "seed": training.recipe.seed,
         "seconds": seconds[-1],
         "seconds_with_its_starts": round(sum(seconds), 1),
         "device": describe_device(lab.device),
         "threads": torch.get_num_threads(),
-        "recipe": as_data(training),
     }
-    if any(record["recipe"] == as_data(profiles.table(lab.profile, training.data)[row]) for row in profiles.TABLE_3):
-        shorter = (train(lab, scaled(training, share)) for share in SHORTER)
-        record["shorter"] = [round(rank1_of(lab, trained, load(lab, training.data)), 2) for trained in shorter]
-    write_text(folder / f"{name}.json", json.dumps(record))
-
-
-def taken_from(folder: Path, name: str) -> dict[str, Any]:
-    shutil.copyfile(folder / f"{name}.safetensors", shipped.weights_file(name))
-    record: dict[str, Any] = json.loads((folder / f"{name}.json").read_bytes())
-    return record
-
-
-def stamp(name: str, training: Training, record: dict[str, Any], stages: Stages) -> None:
-    """Enter shipped weights in the index, with their score and the code's behaviour."""
-    score = check_score(load_model(shipped.weights_file(name)), training, stages)
-    before = record.get("score", score)
-    is_same = all(np.isclose(before[metric], score[metric], rtol=0.02) for metric in score.keys() - {"on"})
-    if not is_same or differences(as_data(training), record["recipe"]):
-        raise SystemExit(f"{name}: its recipe or its score has changed, so it must be trained again")
-    index = shipped.index()
-    index[name] = {"score": score, **record, "recipe": as_data(training), "behaviour": behaviour(training, stages)}
-    write_index({name: index[name] for name in catalogue() if name in index})
-    print(name, score, flush=True)
 
 
 def write_index(index: dict[str, dict[str, Any]]) -> None:
@@ -129,23 +102,30 @@ def write_index(index: dict[str, dict[str, Any]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*")
-    modes = parser.add_mutually_exclusive_group()
-    modes.add_argument("--into", type=Path, metavar="DIR")
-    modes.add_argument("--from", type=Path, metavar="DIR", dest="made")
-    modes.add_argument("--restamp", action="store_true")
+    parser.add_argument("--restamp", action="store_true")
     parser.add_argument("--runs")
     options = parser.parse_args()
-    lab = Workspace(DEFAULT_PROFILE, runs=options.runs, device="cpu")
+    lab = Workspace("standard", runs=options.runs, device="cpu")
     trainings = catalogue()
+    index = shipped.index()
     if unknown := set(options.names) - set(trainings):
         parser.error(f"no weights {unknown.pop()!r}; choose from {', '.join(trainings)}")
-    folder = options.into or options.made or lab.places.runs / "to-ship"
     for name in options.names or trainings:
-        if not options.restamp and not options.made:
-            train_into(folder, name, trainings[name], options.runs)
-        if not options.into:
-            record = shipped.index()[name] if options.restamp else taken_from(folder, name)
-            stamp(name, trainings[name], record, lab.stages)
+        training = trainings[name]
+        record = index[name] if options.restamp else retrained(name, training, options.runs)
+        score = check_score(load_model(shipped.weights_file(name)), training, lab.stages)
+        if options.restamp:
+            is_same = all(np.isclose(record["score"][it], score[it], rtol=0.02) for it in score.keys() - {"on"})
+            if not is_same or differences(as_data(training), record["recipe"]):
+                parser.exit(1, f"{name}: its recipe or its score has changed, so it must be trained again\n")
+        index[name] = {
+            "score": score,
+            **record,
+            "recipe": as_data(training),
+            "behaviour": behaviour(training, lab.stages),
+        }
+        write_index({name: index[name] for name in trainings if name in index})
+        print(name, score, flush=True)
 
 
 if __name__ == "__main__":

@@ -35,9 +35,7 @@ def main(runs: str | None = None) -> None:
 
     def papers_trainer(name: str, start: torch.nn.Module) -> Trainer:
         recipe = replace(papers[name].recipe, network=ours[name].recipe.network)
-        return Trainer(
-            recipe.whole_task(placed(recipe.build(start), lab.device), people, None), recipe.schedule, recipe.seed
-        )
+        return Trainer(recipe.task(placed(recipe.build(start), lab.device), people, None), recipe.schedule, recipe.seed)
 
     stages = [train(lab, training) for training in ours["joint"].chain()]
     phase, first, second = (lab.stages.seconds[stage.path.parent.name] for stage in stages)

@@ -6,18 +6,17 @@ from typing import Any
 
 from variants import AveragedRecipe, DistilledRecipe, FinerNet, HeadedNet, HeadedRecipe
 
-from glimpse.gait import EmbeddingRecipe, FineTuningRecipe, profiles, scaled
+from glimpse.gait import EmbeddingRecipe, FineTuningRecipe, profiles
 from glimpse.gait.datasets.dataset import Described
-from glimpse.gait.datasets.synthetic import crowd
+from glimpse.gait.datasets.synthetic import crowd, varied_crowd
 from glimpse.gait.models import StripNet
-from glimpse.gait.recipes.embedding import WHITENING
 from glimpse.gait.training import Start, Training
 from glimpse.training import Schedule, one_cycle
 
 STANDARD = profiles.table("standard", Described("a real dataset"))["stripnet-fine-tune"]
+WHITENING = FineTuningRecipe(schedule=Schedule(1, 0), step_back=1, rehearsed_subjects=0)  # and no other change
 RESHAPING = FineTuningRecipe(schedule=one_cycle(400, 3e-3), reshaped_subjects=20, step_back=0)
-PEOPLE = replace(crowd(6144), has_cycles=False)
-PLAIN_ROOMS = replace(PEOPLE.scene, stature=(90, 155), askew=1.0, learned=0.0, cluttered=0.0)
+PEOPLE = varied_crowd(6144)
 STEPS = 3200
 SIZES = {"channels": 24, "strip_features": 64}
 
@@ -42,16 +41,16 @@ def tuned(**changes: Any) -> Trial:
 
 
 TRIALS = {
-    # The shipped StripNet, fine-tuned in several ways.
+    # The shipped StripNet, fine-tuned in six ways.
     "no-tuning": Trial(tuning=replace(WHITENING, whiten=False)),
     "whitening": Trial(),
+    "real-batches": Trial(tuning=replace(STANDARD.recipe, rehearsed_subjects=0, step_back=0, whiten=False)),
+    "mixed-batches": Trial(tuning=replace(STANDARD.recipe, step_back=0, whiten=False)),
     "fine-tuning": Trial(tuning=STANDARD.recipe),
-    # The same, pre-trained for less.
-    "an-eighth": Trial(scaled(STANDARD.start, 1 / 8)),
-    "a-64th": Trial(scaled(STANDARD.start, 1 / 64)),
+    "reshaping": Trial(tuning=replace(STANDARD.recipe, reshaped_subjects=20)),
     # The people.
     "base": ten_minutes(),
-    "plain-crowd": ten_minutes(replace(PEOPLE, scene=PLAIN_ROOMS, ages=(), to_and_fro=0.0, two_rooms=0.0)),
+    "plain-crowd": ten_minutes(replace(crowd(PEOPLE.train), roommates=32, glimpses=4, has_cycles=False)),
     "more-people": ten_minutes(replace(PEOPLE, train=4 * PEOPLE.train, glimpses=1)),
     # The network, and its training.
     "wider": ten_minutes(network=partial(StripNet, channels=36, strip_features=64)),
@@ -66,5 +65,12 @@ TRIALS = {
     "gentler-tuning": tuned(schedule=one_cycle(400, 1e-3)),
     "longer-tuning": tuned(schedule=one_cycle(1600, 3e-3)),
 }
+HOURS = ten_minutes(
+    varied_crowd(40_960),
+    network=partial(StripNet, channels=36, strip_features=64, extra_blocks=2),
+    schedule=one_cycle(36_000, 4e-3),
+    subjects=64,
+)
+TRIALS["hours"] = Trial(HOURS.pretraining, FineTuningRecipe(reshaped_subjects=20), varied_crowd(1024))
 TEACHERS = tuple(TRIALS[name].pretraining for name in ("base", "deeper", "heads"))
 TRIALS["distilled"] = ten_minutes(kind=DistilledRecipe, start=TEACHERS)

@@ -57,8 +57,7 @@ class HeadedRecipe(EmbeddingRecipe):
 
         def step(rng: np.random.Generator) -> Terms:
             subjects = sampler.choose_subjects(rng, self.subjects).repeat(self.samples)
-            starts, lengths = sampler.spans[subjects].T
-            rows = starts + rng.integers(lengths)
+            rows = sampler.starts[subjects] + rng.integers(sampler.lengths[subjects])
             maps = []
             with model.blocks.register_forward_hook(lambda _, __, output: maps.append(output)):
                 features = model(as_input(dataset.frames[rows], device))

@@ -16,7 +16,7 @@ from glimpse.arrays import Array
 from glimpse.files.atomic import write_text
 from glimpse.files.places import DEFAULT_PROFILE, Place, make_folder
 from glimpse.report import plots, tables, widgets
-from glimpse.report.findings import Claim, Finding, Question
+from glimpse.report.findings import Finding
 from glimpse.report.results import UNRECORDED, Data, Results
 from glimpse.workspace import Workspace
 
@@ -95,20 +95,15 @@ class Lab(Workspace):
             display(Markdown(markdown))
 
     def tabulate(self, rows: pd.DataFrame, note: str, name: str | None = None) -> None:
-        """Display rows that have a column `Data`. Saved under a `name`, they join those of datasets not run now.
-
-        If they have a column `Kind`, each kind has a table to itself.
-        """
+        """Display rows that have a column `Data`. Saved under a `name`, they join those of datasets not run now."""
         if name:
             path = self.places.out / f"{plots.file_name(name)}.csv"
             with self.results.lock:
-                earlier = tables.read_csv(path, [column for column in rows if column != "Kind"])
-                if "Kind" in rows and "Kind" not in earlier:
-                    earlier["Kind"] = tables.QUESTIONS if set(rows.Kind) == {tables.QUESTIONS} else tables.CLAIMS
+                earlier = tables.read_csv(path, list(rows))
                 whole = pd.concat([rows.astype(str), earlier[~earlier.Data.isin(rows.Data)]])
                 write_text(path, tables.to_csv(whole))
-                self.table(f"{note}\n\n{tables.by_kind(whole)}", name, quiet=True)
-        display(Markdown(f"{note}\n\n{tables.by_kind(rows)}"))
+                self.table(f"{note}\n\n{tables.markdown(list(whole), whole.values)}", name, quiet=True)
+        display(Markdown(f"{note}\n\n{tables.markdown(list(rows), rows.values)}"))
 
     def report_skipped(self, dataset: str, skipped: pd.DataFrame) -> None:
         """Count what could not be used, by cause, and list it all in a file under runs/."""
@@ -121,9 +116,12 @@ class Lab(Workspace):
             print(f"{dataset}: each is listed in {report}\n{skipped.why.value_counts().to_string(header=False)}")
 
     def conclude(self, findings: Iterable[Finding], trained: bool = True, name: str | None = None) -> None:
-        """Display the paper's claims and then our own questions, save them if given a name, and close the record."""
-        rows = pd.DataFrame(map(_row, findings), columns=["Kind", "Claim", "Data", "Measure", "Value", "Verdict"])
-        note = f"Profile `{self.profile}`, with 95% intervals. A value above zero supports a claim, or answers yes."
+        """Display the findings, save them if given a name, and close the run's record."""
+        rows = pd.DataFrame(
+            [(it.claim, it.dataset, it.measure, format(it.gain, it.spec), it.verdict) for it in findings],
+            columns=["Claim", "Data", "Measure", "Value", "Verdict"],
+        )
+        note = f"Profile `{self.profile}`, with 95% intervals. A value above zero supports the claim."
         if trained and self.profile in BRIEF_PROFILES:
             rows["Verdict"] = "none"
             note += " These models are trained too briefly for a verdict on the paper."
@@ -135,14 +133,6 @@ class Lab(Workspace):
 
     def _note_files(self, *names: str) -> None:
         self.provenance.files.extend(name for name in names if name not in self.provenance.files)
-
-
-def _row(finding: Finding) -> tuple[str, ...]:
-    kind = tables.QUESTIONS if isinstance(finding, Question) else tables.CLAIMS
-    verdict = finding.verdict
-    if isinstance(finding, Claim) and finding.doubt:
-        verdict += f": {finding.doubt}"
-    return kind, finding.wording, finding.dataset, finding.measure, format(finding.gain, finding.spec), verdict
 
 
 def show_source(*parts: Any) -> None:

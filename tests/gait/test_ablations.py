@@ -4,6 +4,7 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
+from torch.utils.flop_counter import FlopCounterMode
 
 from glimpse.cache.fingerprint import fingerprint
 from glimpse.gait.datasets.synthetic import lookalikes
@@ -12,21 +13,40 @@ from glimpse.gait.evaluation import phase_errors
 from glimpse.gait.experiment import train
 from glimpse.gait.models.pagcr import PhaseEstimator, phase_vector
 from glimpse.gait.profiles import ablations
-from glimpse.gait.scaling import operations, operations_a_step
+from glimpse.gait.recipes import PhaseRecipe
+from glimpse.gait.recipes.settings import as_data
 from glimpse.gait.training import Training
 
 
-@pytest.mark.parametrize("profile", ["quick", "standard"])
-def test_every_variant_gets_the_same_arithmetic(people, profile):
-    costs = {name: operations(training, people) for name, training in ablations(profile, people).items()}
-    assert costs == pytest.approx(dict.fromkeys(costs, costs["proposed"]), rel=0.04)
+def operations(training):
+    """The arithmetic of a step's convolutions and products. Nothing is computed."""
+    steps = 8 if getattr(training.recipe, "frame_step", 5) != 5 else 1  # at every twelfth, it has two frames or three
+    task = training.recipe.task(training.untrained().to("meta"), training.data, None)
+    with FlopCounterMode(display=False) as counter:
+        for step in range(steps):
+            task.step(np.random.default_rng(step))["loss"].backward()
+    return counter.get_total_flops() / steps
+
+
+def test_every_variant_gets_the_same_arithmetic(people):
+    many = replace(people, walks=people.walks.assign(subject=people.walks.index, role="train"))  # to fill a batch
+    quick, standard = (ablations(profile, many) for profile in ("quick", "standard"))
+    costs = {"quick": dict.fromkeys(quick, 0), "standard": dict.fromkeys(standard, 0)}
+    for name in standard:
+        for brief, long in zip(quick[name].chain(), standard[name].chain(), strict=True):
+            assert as_data(replace(brief.recipe, schedule=long.recipe.schedule)) == as_data(long.recipe)
+            each = 0 if isinstance(long.recipe, PhaseRecipe) else operations(long)
+            costs["quick"][name] += each * brief.recipe.schedule.steps
+            costs["standard"][name] += each * long.recipe.schedule.steps
+    for cost in costs.values():
+        assert cost == pytest.approx(dict.fromkeys(cost, cost["proposed"]), rel=0.04)
 
 
 def test_operations_are_counted_as_by_hand(people, smoke):
-    recipe = replace(smoke["phase"].recipe, subjects=5, samples=2, network=partial(PhaseEstimator, 1))
+    recipe = replace(smoke["phase"].recipe, subjects=2, samples=2, network=partial(PhaseEstimator, 1))
     first, others = 16 * 32**2, 16 * (2 * 16**2 + 8 * 8**2 + 32 * 4**2) + 128 * 100 + 100 * 2
     per_sample = 2 * (2 * first + 3 * others)  # forwards, and two gradients; the image needs none
-    assert operations_a_step(Training(recipe, people), people) == per_sample * 10
+    assert operations(Training(recipe, people)) == per_sample * 4
 
 
 def test_the_paper_profile_keeps_the_papers_steps(people):

@@ -35,7 +35,7 @@ def test_the_phase_estimator_learns(many, estimator):
 
 
 def test_the_reconstructor_draws_the_person_whom_it_is_shown(lab, many, estimator):
-    changes = {"network": partial(models.PAGCR, width=8), "schedule": one_cycle(1000, 1e-2), "subjects": 16}
+    changes = {"network": partial(models.PAGCR, width=8), "schedule": one_cycle(400, 1e-2), "subjects": 16}
     model = gait.train(lab, "reconstruction", many, estimator, **changes).model
     shown = labelled_frames(many, 1)
     drawn, truth = model.reconstruct(many.frames[shown.row]), many.cycles[shown.walk] / 255

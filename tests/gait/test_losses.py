@@ -4,7 +4,6 @@ import math
 import pytest
 import torch
 
-from glimpse.errors import GlimpseError
 from glimpse.gait import losses
 from glimpse.gait.models.pagcr import phase_vector
 
@@ -75,8 +74,3 @@ def test_eq_11():
     assert losses.UnifiedLoss()(codes, cycles, truth, None, SUBJECTS)["loss"] == close(first_stage)
     second_stage = first_stage + losses.triplet_loss(features, SUBJECTS, 0.2)
     assert losses.UnifiedLoss()(codes, cycles, truth, features, SUBJECTS)["loss"] == close(second_stage)
-
-
-def test_a_batch_whose_subjects_have_unequal_samples_is_refused():
-    with pytest.raises(GlimpseError, match="same number of samples"):
-        losses.pairs(torch.zeros(6, 6), torch.tensor([0, 0, 1, 1, 1, 1]))

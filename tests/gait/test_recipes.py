@@ -114,13 +114,13 @@ def test_only_real_datasets_are_pre_trained_on_ou_mvlp(tmp_path, masks, write_fr
 
 def test_the_forecast_counts_every_training(lab, monkeypatch):
     assert forecast(lab, profiles.populations("smoke")).startswith("Training from nothing will take about")
-    # On the large set 5, and 18 more for the ablations, and the rival. On each of three small sets 10, and 7 for ITCNet.
+    # On the large set 5, and 12 more for the ablations. On each of three small sets 6, and 7 for ITCNet.
     monkeypatch.setattr("glimpse.cli.forecast.seconds_to_train", lambda *_: 1800)
-    assert "about 36.0 hours" in forecast(lab, [*profiles.populations("smoke"), Described("casia-b")])
+    assert "about 28.0 hours" in forecast(lab, [*profiles.populations("smoke"), Described("casia-b")])
 
 
 def test_people_with_no_cycles_train_whatever_needs_none_and_refuse_the_rest(lab, smoke):
-    people = replace(synthetic.crowd(24), has_cycles=False)
+    people = synthetic.varied_crowd(24)
     assert gait.load(lab, people).with_cycles("train").empty
     for name in ("phase", "gaitset"):
         assert len(gait.train(lab, smoke[name].recipe, people, schedule=Schedule(2, 1e-3)).history) == 2
@@ -130,9 +130,8 @@ def test_people_with_no_cycles_train_whatever_needs_none_and_refuse_the_rest(lab
 
 
 def test_a_training_renders_all_the_people_of_whom_its_dataset_holds_a_few(lab, smoke):
-    dataset = gait.load(lab, replace(synthetic.large(3, 1), ready=1))
-    assert dataset.describe() == "3 training and 1 test subjects"
-    assert dataset.with_phases("train").subject.nunique() == 1  # too few to train on
+    dataset = gait.load(lab, replace(synthetic.studio(3, 1), ready=1))
+    assert dataset.describe() == "1 training and 1 test subjects"  # too few to train on
     assert len(gait.train(lab, smoke["gaitset"].recipe, dataset, schedule=Schedule(1, 1e-3)).history) == 1
 
 

@@ -54,10 +54,10 @@ def test_the_standard_profiles_trainings_are_the_shipped_ones(standard, training
     assert trained.path == shipped.weights_file(name)
 
 
-def test_all_the_weights_are_listed_and_fit_in_50_megabytes():
+def test_all_the_weights_are_listed_and_fit_in_40_megabytes():
     files = list(shipped.FOLDER.glob("*.safetensors"))
     assert {file.stem for file in files} == set(shipped.index())
-    assert sum(file.stat().st_size for file in files) <= 50e6
+    assert sum(file.stat().st_size for file in files) <= 40e6
 
 
 @pytest.mark.parametrize("name", shipped.index())
@@ -72,7 +72,7 @@ def test_shipped_weights_give_their_recorded_score(trainings, cache, name):
 def test_a_shipped_training_needs_neither_its_data_nor_its_starts(lab, trainings):
     trained = train(lab, trainings["pa-gcrnet"])
     assert trained.history.loss.iloc[-1] < trained.history.loss.iloc[0]
-    assert sum(path.stat().st_size for path in lab.stages.root.rglob("*")) < 10e6  # the crowd takes ten gigabytes
+    assert sum(path.stat().st_size for path in lab.stages.root.rglob("*")) < 10e6  # the crowd takes a gigabyte
 
 
 def test_any_change_to_a_training_or_to_its_start_rules_the_shipped_weights_out_and_is_named(
@@ -86,7 +86,7 @@ def test_any_change_to_a_training_or_to_its_start_rules_the_shipped_weights_out_
         "loss.triplet is your own": replace(
             joint, recipe=replace(recipe, loss=replace(recipe.loss, triplet=own["triplet_loss"]))
         ),
-        "data.train is 1499, not 5153": replace(joint, data=replace(joint.data, train=1499)),
+        "data.train is 1499, not 1500": replace(joint, data=replace(joint.data, train=1499)),
         "start.encoder_rate is 1": replace(joint, start=replace(first, recipe=replace(first.recipe, encoder_rate=1))),
         "start.start is a model of your own": replace(joint, start=replace(first, start=PhaseEstimator(8))),
     }
@@ -118,7 +118,7 @@ def edit(monkeypatch, owner, name, old, new):
         (StripNet, "forward", "8:-8", "6:-6", "the network"),
         (stripnet, "layer", "kernel // 2, bias=False", "kernel // 2, bias=True", "the first weights"),
         (inference, "as_input", ".div_(255)", ".div_(255).sub_(0.5)", "the network"),
-        (Sampler, "choose_walks", "rng.permutation(self.walks_of[subject])", "self.walks_of[subject][:1]", "the batches"),
+        (Sampler, "draw", "rng.permutation(self.walks_of[subject])", "self.walks_of[subject][:1]", "the batches"),
         (synthetic, "silhouettes_at", "times, exact)", "times, True)", "the renderer"),
         (walkers, "random_walk", "rng.normal(0, 0.025)", "rng.normal(0, 0.2)", "the renderer"),
     ],

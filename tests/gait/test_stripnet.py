@@ -74,7 +74,7 @@ def test_a_crowd_is_filmed_and_drawn_room_by_room(stages):
 
 
 @pytest.mark.parametrize(
-    ("source", "taken"), [(large(2, 2), "synthetic-varied-crowd"), (Described("ou-mvlp", is_large=True), "ou-mvlp")]
+    ("source", "taken"), [(large(2, 2), "synthetic-crowd"), (Described("ou-mvlp", is_large=True), "ou-mvlp")]
 )
 def test_a_profiles_crowd_takes_the_place_of_the_large_synthetic_set_alone(source, taken):
     table = profiles.table("standard", small(2, 2), pretraining=source)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from glimpse.gait.datasets.preparation import prepare
-from glimpse.gait.datasets.synthetic import EVERYWHERE, crowd, large, silhouettes_at, small, treadmill
+from glimpse.gait.datasets.synthetic import EVERYWHERE, large, silhouettes_at, small, studio, treadmill, varied_crowd
 from glimpse.synthetic.body import body_model, random_body
 from glimpse.synthetic.defects import Segmenter, random_learned
 from glimpse.synthetic.motion import pose
@@ -33,7 +33,7 @@ def test_a_mask_loses_what_matches_the_wall():
 
 
 @pytest.mark.parametrize("index", range(8))
-@pytest.mark.parametrize("population", [large, small])
+@pytest.mark.parametrize("population", [large, studio])
 def test_a_walker_stands_on_the_floor_and_is_never_cut_by_the_window(population, index):
     walk = population(0, 8).film(index)[0]
     heights = pose(walk.person.body, walk.person.gait, np.linspace(0, 7, 20))[:, 2]
@@ -63,8 +63,8 @@ def test_a_walk_repeats_at_its_stated_period():
     assert lags[np.argmin([np.abs(start / 255 - frames / 255).mean() for frames in later])] == 1
 
 
-def test_adults_walk_at_a_human_cadence():
-    cadences = [120 * 25 / small(0, 60).film(index)[0].period for index in range(60)]
+def test_people_walk_at_a_human_cadence():
+    cadences = [120 * 25 / large(0, 60).film(index)[0].period for index in range(60)]
     assert np.mean(cadences) == pytest.approx(119, abs=4)
     assert 4 < np.std(cadences) < 11
 
@@ -138,20 +138,20 @@ def test_a_glossy_floor_joins_only_a_foot_that_is_just_above_it():
 
 
 def test_walking_the_other_way_shows_the_other_arm_before_a_camera_tipped_the_other_way():
-    there, back = (replace(crowd(1), to_and_fro=share).film(0)[1] for share in (0, 1))
+    there, back = (replace(varied_crowd(1), to_and_fro=share).film(0)[1] for share in (0, 1))
     assert not np.array_equal(there.person.gait.limbs, back.person.gait.limbs)
     assert np.array_equal(there.person.gait.limbs[0], back.person.gait.limbs[1])
     assert back.room.roll == -there.room.roll != 0
 
 
 def test_roommates_move_to_their_second_room_together():
-    people = replace(crowd(64), two_rooms=1)
+    people = replace(varied_crowd(64), two_rooms=1)
     first, mate, stranger = ([walk.room.distance for walk in people.film(index)] for index in (0, 31, 32))
     assert first == mate and first[0] == first[2] != first[3] != stranger[3]
 
 
 def test_the_studio_has_one_camera_clean_masks_and_all_ages():
-    walks = [large(0, 40).film(index)[0] for index in range(40)]
+    walks = [studio(0, 40).film(index)[0] for index in range(40)]
     assert all((walk.room.distance, walk.room.camera_height) == pytest.approx((8, 5)) for walk in walks)
     assert np.array_equal(walks[0].masks(times=np.arange(2)), walks[0].masks(exact=True, times=np.arange(2)))
     heights = [height(walk.person) for walk in walks]
@@ -159,13 +159,15 @@ def test_the_studio_has_one_camera_clean_masks_and_all_ages():
 
 
 def test_the_studios_people_are_the_same_however_many_are_rendered(stages):
-    few = prepare(replace(large(5, 1), ready=1), stages)
-    trained_on = prepare(large(2, 7).to_train_on(), stages)
-    assert few.walks.role.tolist() == ["gallery", "probe", "train", "train"]
-    assert trained_on.walks.role.tolist() == ["train"] * 4
+    few = prepare(replace(studio(5, 1), ready=1), stages)
+    trained_on = prepare(studio(2, 7).to_train_on(), stages)
+    assert (few.describe(), trained_on.describe()) == (
+        "1 training and 1 test subjects",
+        "2 training and 0 test subjects",
+    )
     assert np.array_equal(few.cycles[2:], trained_on.cycles[:2])
     assert not np.array_equal(few.cycles[0], trained_on.cycles[0])
-    stills = prepare(large(5, 1).stills(2), stages)
+    stills = prepare(studio(5, 1).stills(2), stages)
     bodies = (people.film(0)[0].person.body.vertices for people in (few.origin, stills.origin))
     assert np.array_equal(*bodies)
     assert len(stills.frames) == 2 * 2 * 3 and stills.with_cycles("gallery", "probe").empty

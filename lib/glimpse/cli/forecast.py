@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 
 import torch
 
@@ -33,9 +34,10 @@ def forecast(lab: Workspace, datasets: Iterable[Described]) -> str:
 def seconds_to_train(training: Training, people: Dataset, device: torch.device) -> float:
     """A processor is timed on the least batch and scaled up, since the paper's may not fit in its memory."""
     recipe = training.recipe
-    timed = recipe if device.type == "cuda" else recipe.with_least_batch()
+    timed = recipe if device.type == "cuda" else replace(recipe, subjects=2, samples=2, rehearsed_subjects=0)
     trainer = Trainer(timed.task(placed(training.untrained(), device), people, people), recipe.schedule, recipe.seed)
     for step in range(2):  # the first warms up
         start = time.perf_counter()
         trainer.step(step)["loss"].item()  # waits for the device
-    return (time.perf_counter() - start) * recipe.batch_size / timed.batch_size * recipe.schedule.steps
+    whole, tried = ((it.subjects + it.rehearsed_subjects) * it.samples for it in (recipe, timed))
+    return (time.perf_counter() - start) * whole / tried * recipe.schedule.steps

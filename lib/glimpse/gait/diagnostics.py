@@ -20,9 +20,9 @@ PROBE_FRAMES = 4000
 RIDGE = 1e-6  # of the features' total variance
 
 
-def hits_by_phase(embed: Callable[[Pixels], Array], dataset: Dataset, phases: Array, most: int = MOST_PEOPLE) -> Array:
+def hits_by_phase(embed: Callable[[Pixels], Array], dataset: Dataset, phases: Array) -> Array:
     """Whether each person is found first, for each phase of the gallery and each of the probe: (people, n, n)."""
-    pairs = example_pairs(dataset, 2, most=most)
+    pairs = example_pairs(dataset, 2, most=MOST_PEOPLE)
     gallery_frames = np.stack([frames_at(dataset, walk, *phases) for walk, _ in pairs], axis=1)  # (n, people, 64, 64)
     probe_frames = np.stack([frames_at(dataset, walk, *phases) for _, walk in pairs], axis=1)
     galleries = [embed(frames) for frames in gallery_frames]
@@ -40,7 +40,7 @@ class PhaseProbe(nn.Module):
         self.model = model
         self.features = features
         sampler = Sampler(dataset)
-        people = min(sampler.people, PROBE_FRAMES // 2)
+        people = min(len(sampler.walks_of), PROBE_FRAMES // 2)
         batch = sampler.draw(np.random.default_rng(0), people, PROBE_FRAMES // people)
         x = torch.from_numpy(in_batches(model, features, batch.silhouettes[:, 0])).double()
         theta = torch.from_numpy(batch.phases[:, 0]).double()

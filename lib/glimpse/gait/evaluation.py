@@ -1,7 +1,6 @@
 """The test: one random frame of each probe walk against one of each gallery walk (Section 4.1)."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from glimpse.gait.losses import mean_squared_error
 from glimpse.gait.models import PAGCR, PAGCRNet, Recogniser, as_input, in_batches, l2_distances
 from glimpse.gait.models.inference import BATCH
 from glimpse.gait.models.pagcr import angle_of
-from glimpse.gait.protocols import Clips, Setting, Shown, as_protocol, draw_frames, frame_and_phase, one_frame
+from glimpse.gait.protocols import Clips, Setting, Shown, as_protocol, draw_frames, one_frame
 from glimpse.metrics import Scores, score
 from glimpse.runtime.progress import progress
 
@@ -62,13 +61,6 @@ def told_the_phase(model: PAGCRNet, probes: tuple[Pixels, Array], gallery: tuple
         return torch.flatten(model(silhouettes, phases), 1)
 
     return l2_distances(in_batches(model, features, *probes), in_batches(model, features, *gallery))
-
-
-def as_method(model: Recogniser) -> tuple[Method, Shown]:
-    """A model's method, and what it is shown: one frame, with its true phase if the model must be told that."""
-    if isinstance(model, PAGCRNet) and model.settings["phase"] == "true":
-        return partial(told_the_phase, model), frame_and_phase
-    return model.distances, one_frame
 
 
 def labelled_frames(dataset: Dataset, draws: int) -> pd.DataFrame:

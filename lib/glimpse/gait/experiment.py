@@ -17,7 +17,7 @@ from glimpse.gait.datasets.dataset import Dataset, Described
 from glimpse.gait.datasets.layouts import find_sources
 from glimpse.gait.datasets.preparation import prepare
 from glimpse.gait.datasets.source import Source
-from glimpse.gait.datasets.synthetic import Population
+from glimpse.gait.datasets.synthetic import Studio
 from glimpse.gait.evaluation import Method, recognition
 from glimpse.gait.models import as_recogniser
 from glimpse.gait.protocols import Setting, Shown, one_frame
@@ -105,8 +105,7 @@ def evaluate(
 ) -> Scores:
     """Score a method, or a model. Scores are cached unless they come from code of your own, which may read a file."""
     method = as_recogniser(method).distances if isinstance(method, nn.Module) else method
-    dataset = load(lab, dataset)
-    test = method, dataset, setting, profiles.draws(lab.profile, dataset), sees
+    test = method, load(lab, dataset), setting, profiles.draws(lab.profile), sees
     if has_own_code(method, sees):
         return recognition(*test)
     folder = lab.stages.get(f"scores on {dataset.name}", _evaluate, *test)
@@ -141,9 +140,7 @@ def _from_cache(lab: Workspace, training: Training) -> Trained:
 def _to_train_on(data: Described) -> Described:
     """The dataset of a large population may hold only some of its training people."""
     origin = data.origin if isinstance(data, Dataset) else data
-    if isinstance(origin, Population) and (whole := origin.to_train_on()) is not origin:
-        return whole
-    return data
+    return origin.to_train_on() if isinstance(origin, Studio) else data
 
 
 def _models(lab: Workspace, start: Start) -> Any:
@@ -167,7 +164,7 @@ def _train(
     folder: Path, recipe: Recipe, dataset: Dataset, start: Any, rehearsed: Dataset | None, device: torch.device
 ) -> None:
     model = placed(_new_model(recipe, start), device)
-    task = recipe.whole_task(model, dataset, rehearsed)
+    task = recipe.task(model, dataset, rehearsed)
     checkpoint = folder / "checkpoint.safetensors"
     history = fit(task, recipe.schedule, recipe.seed, checkpoint, f"{recipe.label} on {dataset.name}")
     if is_leader():

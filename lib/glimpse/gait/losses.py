@@ -11,7 +11,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from glimpse.errors import GlimpseError
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES
 from glimpse.runtime.devices import sent
 
@@ -84,14 +83,14 @@ def hinges(distances: Tensor, subjects: Tensor, margin: float) -> Tensor:
 
 def pairs(distances: Tensor, subjects: Tensor) -> tuple[Tensor, Tensor]:
     """Each sample's genuine and imposter distances: (..., B, B) -> (..., B, K − 1) and (..., B, B − K)."""
-    samples, *others = subjects.unique(return_counts=True)[1].tolist()
-    if any(count != samples for count in others):
-        raise GlimpseError("a batch must have the same number of samples of each subject")
-    subjects = sent(subjects, distances.device)
-    kinds = (subjects[:, None] != subjects).int() - torch.eye(len(subjects), dtype=torch.int, device=subjects.device)
-    columns = kinds.argsort(dim=1, stable=True)  # itself, then its genuine partners, then the imposters
-    ordered = distances.gather(-1, columns.expand_as(distances))
-    return ordered[..., 1:samples], ordered[..., samples:]
+
+    def where(chosen: Tensor) -> Tensor:
+        columns = sent(chosen.nonzero()[:, 1].view(len(subjects), -1), distances.device)
+        return distances.gather(-1, columns.expand(*distances.shape[:-1], -1))
+
+    same = subjects[:, None] == subjects
+    itself = torch.eye(len(subjects), dtype=torch.bool, device=same.device)
+    return where(same & ~itself), where(~same)
 
 
 def squared_distances(points: Tensor) -> Tensor:

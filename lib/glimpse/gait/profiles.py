@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, cast
 
 from glimpse.files.places import PROFILE_NAMES
 from glimpse.gait import losses, models
-from glimpse.gait.datasets.dataset import Dataset, Described
+from glimpse.gait.datasets.dataset import Described
 from glimpse.gait.datasets.synthetic import Population, crowd, large, small, treadmill
-from glimpse.gait.recipes.embedding import WHITENING, EmbeddingRecipe, FineTuningRecipe
+from glimpse.gait.recipes.embedding import EmbeddingRecipe, FineTuningRecipe
 from glimpse.gait.recipes.itcnet import LINKS, ITCNetRecipe
 from glimpse.gait.recipes.pagcrnet import JointRecipe, PhaseRecipe, ReconstructionRecipe
 from glimpse.gait.training import Training
@@ -17,98 +17,75 @@ from glimpse.training.schedule import Schedule, one_cycle
 
 # fmt: off
 SIZES = {                                    # smoke  quick  standard    paper
-    "large set, training people":                (24,  1000,     5153,    5153),
-    "large set, those kept ready":               (24,  1000,      200,     200),
-    "large set, test people":                    (12,   200,     1000,    5154),
-    "large set, Table 1's test people":          (16,   400,     5154,    5154),
+    "large set, training people":                (24,  1500,     1500,    5153),
+    "large set, test people":                    (12,   200,      400,    5154),
     "small set, training people":                ( 6,    24,       24,      24),
     "small set, test people":                    ( 6,    50,      100,     100),
-    "treadmill, training people":                ( 4,    24,       85,      85),
+    "treadmill, training people":                ( 4,    24,       24,      85),
     "treadmill, test people":                    ( 4,    50,      100,     100),
-    "crowd, people":                             ( 0,     0,   65_536,       0),  # none: pre-train on the large set
+    "crowd, people":                             ( 0,     0,     6144,       0),  # none: pre-train on the large set
     "crowd, people rehearsed":                   ( 0,     0,     1024,       0),
     "draws of frames":                           ( 2,    10,       10,      10),
 
-    "large set, width":                          ( 8,    16,       32,      64),
-    "large set, subjects":                       ( 8,    32,      128,       8),
-    "large set, phase steps":                    (30,  1000,     2000,  50_000),
-    "large set, first-stage steps":              (20,   600,     8000,  30_000),
-    "large set, second-stage steps":             (10,   600,     6000, 250_000),
+    "large set, width":                          ( 8,    16,       16,      64),
+    "large set, phase steps":                    (30,  1000,     1000,  50_000),
+    "large set, first-stage steps":              (20,   600,      600,  30_000),
+    "large set, second-stage steps":             (10,  1600,     1600, 250_000),
+    "large set, GaitSet steps":                  ( 5,   800,      800, 250_000),
 
     "small set, width":                          ( 8,    16,       16,      64),
-    "small set, subjects":                       ( 8,    24,       24,       8),
     "small set, phase steps":                    (10,   250,      250,  50_000),
-    "small set, first-stage steps":              ( 5,   200,     1000,  20_000),
-    "small set, second-stage steps":             ( 5,   100,      400,  50_000),
-    "small set, GaitSet steps":                  ( 5,   200,      400,  50_000),
+    "small set, first-stage steps":              ( 5,   200,      500,  20_000),
+    "small set, second-stage steps":             ( 5,   200,      250,  50_000),
+    "small set, GaitSet steps":                  ( 5,   200,      250,  50_000),
 
-    "crowd, width":                              ( 0,     0,       32,       0),
-    "crowd, subjects":                           ( 0,     0,      256,       0),
-    "crowd, phase steps":                        ( 0,     0,     2000,       0),
-    "crowd, first-stage steps":                  ( 0,     0,   10_000,       0),
-    "crowd, second-stage steps":                 ( 0,     0,     4000,       0),
-    "fine-tuning steps, real set":               (10,   200,      400,  50_000),
-    "fine-tuning steps, synthetic set":          (10,   200,       30,  50_000),
-    "samples to whiten by":                      (96,  8192,     8192,    8192),
-
-    "rival, channels":                           ( 4,     8,       32,      64),
-    "rival, steps":                              ( 5,   800,     6000, 250_000),
+    "crowd, width":                              ( 0,     0,       24,       0),
+    "crowd, phase steps":                        ( 0,     0,     1000,       0),
+    "crowd, first-stage steps":                  ( 0,     0,     5000,       0),
+    "crowd, second-stage steps":                 ( 0,     0,     1200,       0),
+    "fine-tuning steps, real set":               (10,   400,      600,  50_000),
+    "fine-tuning steps, synthetic set":          (10,   400,       90,  50_000),
 
     # But for the paper's, these steps give every row of Table 3 the same arithmetic. A test counts it.
     "Table 3, width":                            ( 8,    16,       16,      64),
-    "Table 3, subjects":                         ( 8,    32,      128,       8),
-    "Table 3, phase steps":                      (30,  1000,     2000,  50_000),
-    "Table 3, first-stage steps":                (20,   250,     3000,  30_000),
-    "Table 3, second-stage steps":               (10,   125,     2400, 250_000),
-    "Table 3, GaitSet steps":                    ( 4,   203,     3376, 250_000),
-    "Table 3, one-frame GaitSet steps":          (20,   905,   15_080, 250_000),
-    "Table 3, separate steps":                   (12,   155,     2967, 250_000),
-    "Table 3, direct steps":                     (20,   663,   11_043, 250_000),
+    "Table 3, phase steps":                      (30,  1000,     1000,  50_000),
+    "Table 3, first-stage steps":                (20,   250,      400,  30_000),
+    "Table 3, second-stage steps":               (10,   250,      400, 250_000),
+    "Table 3, GaitSet steps":                    ( 9,   230,      369, 250_000),
+    "Table 3, one-frame GaitSet steps":          (57,  1019,     1630, 250_000),
+    "Table 3, separate steps":                   (14,   349,      558, 250_000),
+    "Table 3, direct steps":                     (43,   751,     1201, 250_000),
 
     "ITCNet, width":                             ( 8,    16,       16,     128),
     "ITCNet, steps of a link":                   ( 2,    40,       40,    5000),
-    "ITCNet, steps of the chain":                ( 5,   400,     1000,    5000),
+    "ITCNet, steps of the chain":                ( 5,   400,      400,    5000),
 
-    "StripNet, channels":                        ( 8,    16,       48,      48),
-    "StripNet, extra blocks":                    ( 0,     0,        3,       3),
-    "StripNet, subjects":                        (32,    32,      512,      64),
-    "StripNet, steps":                           (10,   800,   30_000,  20_000),
-    "StripNet, fine-tuning steps, real set":     ( 5,   200,      400,    1000),
-    "StripNet, fine-tuning steps, synthetic set":( 5,   200,       30,    1000),
+    "StripNet, channels":                        ( 8,    16,       32,      32),
+    "StripNet, subjects":                        (32,    32,       48,      32),
+    "StripNet, steps":                           (10,   800,     5000,    6000),
+    "StripNet, fine-tuning steps, real set":     ( 5,   200,      800,    1000),
+    "StripNet, fine-tuning steps, synthetic set":( 5,   200,      120,    1000),
 }
 # fmt: on
 
 # The notebooks run these on every dataset, these on the small ones, and all other trainings on the large ones.
 FOR_EVERY_SET = ("phase", "reconstruction", "joint", "gaitset")
-FOR_SMALL_SETS = (
-    "itcnet",
-    *("cross-dataset", "fine-tune", "fine-tune-whitened"),
-    *("rival-cross-dataset", "rival-fine-tune", "rival-fine-tune-whitened"),
-    *("stripnet-cross-dataset", "stripnet-fine-tune-unwhitened", "stripnet-fine-tune"),
-)
-TABLE_3 = ("gaitset-30", "gaitset-1", "separate", "no-phase", "proposed", "true-phase", "direct")
-OTHER_SEEDS = (1, 2)
-WEIGHT_DECAY = 0.05
-LOOKALIKES = 8  # in each group of a large set's batch
-RESHAPED = 20  # subjects more in each batch of a small set
+FOR_SMALL_SETS = ("itcnet", "cross-dataset", "fine-tune", "stripnet-cross-dataset", "stripnet-fine-tune")
 
 
 def sizes(profile: str) -> dict[str, int]:
     return {name: row[PROFILE_NAMES.index(profile)] for name, row in SIZES.items()}
 
 
-def draws(profile: str, dataset: Dataset | None = None) -> int:
-    """How many times a test draws its frames. A gallery of thousands needs only one draw, as in the paper."""
-    most = sizes(profile)["draws of frames"]
-    gallery = 1 if dataset is None else max(int((dataset.walks.role == "gallery").sum()), 1)
-    return min(max(2000 // gallery, 1), most)
+def draws(profile: str) -> int:
+    """How many times a test draws its frames."""
+    return sizes(profile)["draws of frames"]
 
 
 def populations(profile: str) -> list[Population]:
     size = sizes(profile)
-    trained, ready = size["large set, training people"], size["large set, those kept ready"]
     return [
-        large(trained, size["large set, test people"], ready),
+        large(size["large set, training people"], size["large set, test people"]),
         small(size["small set, training people"], size["small set, test people"]),
         treadmill(size["treadmill, training people"], size["treadmill, test people"]),
     ]
@@ -120,46 +97,31 @@ def table(profile: str, data: Described, pretraining: Described | None = None) -
     kind = "synthetic set" if data.is_synthetic else "real set"
     plan = _plan(profile, "large set" if data.is_large else "small set")
     carried = _plan(profile, "crowd" if size["crowd, people"] else "large set")
-    rows = ablations(profile, data)
+    fine_tune = _fine_tuning(profile, carried.joint, size[f"fine-tuning steps, {kind}"])
+    stripnet = EmbeddingRecipe(
+        network=partial(models.StripNet, channels=size["StripNet, channels"], strip_features=32),
+        schedule=one_cycle(size["StripNet, steps"], 6e-3),
+        subjects=size["StripNet, subjects"],
+        weight_decay=0.05,
+    )
+    strip_fine_tune = FineTuningRecipe(schedule=one_cycle(size[f"StripNet, fine-tuning steps, {kind}"], 1.5e-3))
     pretraining = pretraining or populations(profile)[0]
     source = _or_crowd(pretraining, size["crowd, people"])
     rehearsed = _or_crowd(pretraining, size["crowd, people rehearsed"])
-
-    stripnet = _stripnet(profile)
-    rival = EmbeddingRecipe(
-        network=partial(models.GaitSet, channels=size["rival, channels"], strip_features=32),
-        schedule=one_cycle(size["rival, steps"], 2e-3),
-        subjects=carried.joint.subjects,
-        weight_decay=WEIGHT_DECAY,
-    )
-    schedule = one_cycle(size[f"StripNet, fine-tuning steps, {kind}"], 1.5e-3)
-    whitening = replace(WHITENING, whitening_samples=size["samples to whiten by"])
-    tuning = FineTuningRecipe(
-        schedule=schedule, reshaped_subjects=RESHAPED, whitening_samples=whitening.whitening_samples
-    )
-    joint_tuning = _fine_tuning(profile, carried.joint, size[f"fine-tuning steps, {kind}"])
-    tuned = Training(joint_tuning, data, carried.on(source), rehearsed)
-    tuned_rival = Training(replace(tuning, whiten=False), data, Training(rival, source), rehearsed)
-    tuned_stripnet = Training(tuning, data, Training(stripnet, source), rehearsed)
 
     return {
         "phase": Training(plan.phase, data),
         "reconstruction": plan.first_stage(data),
         "joint": plan.on(data),
-        "gaitset": rows["gaitset-30"] if data.is_large else Training(plan.gaitset, data),
+        "gaitset": Training(plan.gaitset, data),
         "itcnet": _itcnet(profile, data),
         "pa-gcrnet": carried.on(_or_crowd(data, size["crowd, people"])),
         "cross-dataset": carried.on(source),
-        "fine-tune": tuned,
-        "fine-tune-whitened": Training(whitening, data, tuned),
-        "rival-cross-dataset": Training(rival, source),
-        "rival-fine-tune": tuned_rival,
-        "rival-fine-tune-whitened": Training(whitening, data, tuned_rival),
+        "fine-tune": Training(fine_tune, data, carried.on(source), rehearsed),
         "stripnet": Training(stripnet, _or_crowd(data, size["crowd, people"])),
         "stripnet-cross-dataset": Training(stripnet, source),
-        "stripnet-fine-tune": tuned_stripnet,
-        "stripnet-fine-tune-unwhitened": Training(replace(WHITENING, whiten=False), data, tuned_stripnet),
-        **rows,
+        "stripnet-fine-tune": Training(strip_fine_tune, data, Training(stripnet, source), rehearsed),
+        **ablations(profile, data),
     }
 
 
@@ -177,28 +139,22 @@ def ablations(profile: str, data: Described) -> dict[str, Training]:
     def varied(**recipes: Any) -> Training:
         return plan._replace(**recipes).on(data)
 
-    def without_similarity[Stage: (ReconstructionRecipe, JointRecipe)](stage: Stage) -> Stage:
-        return replace(stage, loss=replace(cast(losses.UnifiedLoss, stage.loss), w_sim=0.0))
-
-    batch: dict[str, Any] = {"subjects": joint.subjects, "samples": joint.samples, "alike": joint.alike}
-    like_joint = replace(plan.gaitset, frames=1, loss=losses.triplet_loss, **batch)
-    one_frame = replace(like_joint, schedule=lasting("one-frame GaitSet"))
+    like_joint = replace(
+        plan.gaitset, frames=1, loss=losses.triplet_loss, subjects=joint.subjects, samples=joint.samples
+    )
     direct = partial(models.DirectNet, channels=width, strip_features=256 if profile == "paper" else 2 * width)
-    rows = {
+    return {
         "gaitset-30": Training(replace(plan.gaitset, frames=30), data),
-        "gaitset-1": Training(one_frame, data),
+        "gaitset-1": Training(replace(like_joint, schedule=lasting("one-frame GaitSet")), data),
         "separate": varied(joint=replace(joint, reconstructor_rate=0, schedule=lasting("separate"))),
-        "no-phase": varied(first=without_similarity(replace(first, phase="none")), joint=without_similarity(joint)),
+        "no-phase": varied(first=replace(first, phase="none")),
         "proposed": varied(),
         "true-phase": varied(first=replace(first, phase="true")),
         "direct": Training(replace(like_joint, network=direct, schedule=lasting("direct")), data),
+        "second-seed": varied(first=replace(first, seed=1), joint=replace(joint, seed=1)),
         "weak-triplets": varied(joint=replace(joint, loss=replace(loss, w_trip=0.01))),
         "strong-triplets": varied(joint=replace(joint, loss=replace(loss, w_trip=100.0))),
     }
-    for seed in OTHER_SEEDS:
-        rows[f"proposed-seed-{seed}"] = varied(first=replace(first, seed=seed), joint=replace(joint, seed=seed))
-        rows[f"gaitset-1-seed-{seed}"] = Training(replace(one_frame, seed=seed), data)
-    return rows
 
 
 def all_trainings(profile: str, datasets: Iterable[Described]) -> Iterator[tuple[Described, str, Training]]:
@@ -239,8 +195,7 @@ def _plan(profile: str, use: str) -> _Plan:
     )
     if profile == "paper":
         return _as_in_the_paper(plan, size, is_large=use != "small set")
-    plan = _faster(plan, size, use)
-    return _contrastive(plan) if use == "crowd" else plan
+    return _contrastive(_faster(plan, size)) if use == "crowd" else _faster(plan, size)
 
 
 def _as_in_the_paper(plan: _Plan, size: dict[str, int], is_large: bool) -> _Plan:
@@ -251,54 +206,41 @@ def _as_in_the_paper(plan: _Plan, size: dict[str, int], is_large: bool) -> _Plan
         replace(plan.phase, schedule=replace(plan.phase.schedule, steps=size["phase steps"])),
         replace(plan.first, schedule=Schedule(size["first-stage steps"], first_rate)),
         replace(plan.joint, schedule=second_stage, reconstructor_rate=reconstructor_rate),
-        replace(plan.gaitset, schedule=second_stage, samples=16, frames=30),
+        replace(plan.gaitset, schedule=replace(second_stage, steps=size["GaitSet steps"]), samples=16, frames=30),
     )
 
 
-def _faster(plan: _Plan, size: dict[str, int], use: str) -> _Plan:
-    """Ours, for narrow models. Many people are drawn in groups that look alike; a few are joined by reshaped ones."""
-    batch: dict[str, Any] = {"subjects": size["subjects"], "samples": 2, "weight_decay": WEIGHT_DECAY}
-    harder: dict[str, Any] = {"reshaped_subjects": RESHAPED} if use == "small set" else {"alike": LOOKALIKES}
-    first = replace(plan.first, loss=losses.UnifiedLoss(w_sim=1.0), frame_step=5, encoder_rate=0.5, **batch)
-    loss = losses.UnifiedLoss(w_sim=1e-4, w_recon=1e-4)
-    joint = replace(plan.joint, loss=loss, frame_step=5, reconstructor_rate=0.5, **batch)
-    gaitset = replace(plan.gaitset, frames=8, subjects=max(size["subjects"] // 4, 8), weight_decay=WEIGHT_DECAY)
-    if use == "small set":
-        first = replace(first, **harder)
-        gaitset = replace(gaitset, reshaped_subjects=8)
-    else:
-        gaitset = replace(gaitset, **harder)
+def _faster(plan: _Plan, size: dict[str, int]) -> _Plan:
+    """Ours, for narrow models on a processor."""
+    batch: dict[str, Any] = {"subjects": 32, "samples": 2}
+    first = replace(plan.first, frame_step=5, encoder_rate=0.05)
+    loss = losses.UnifiedLoss(w_sim=5e-8, w_recon=1e-4)
+    joint = replace(plan.joint, loss=loss, frame_step=12, reconstructor_rate=0.5)
     return _Plan(
         replace(plan.phase, schedule=one_cycle(size["phase steps"], 4e-3), **batch),
-        replace(first, schedule=one_cycle(size["first-stage steps"], 8e-3)),
-        replace(joint, schedule=one_cycle(size["second-stage steps"], 3e-3), **harder),
-        replace(gaitset, schedule=one_cycle(size.get("GaitSet steps", 1), 3e-3)),
+        replace(first, schedule=one_cycle(size["first-stage steps"], 1e-2), **batch),
+        replace(joint, schedule=one_cycle(size["second-stage steps"], 3e-3), **batch),
+        replace(plan.gaitset, schedule=one_cycle(size.get("GaitSet steps", 1), 4e-3), frames=8),
     )
 
 
 def _contrastive(plan: _Plan) -> _Plan:
     """The paper's network, with contrastive losses for Eqs. 6 and 10, so that both stages tell people apart."""
     loss = losses.UnifiedLoss(1, 2e-3, similarity=losses.contrastive_loss, triplet=losses.strip_contrastive_loss)
-    first = replace(plan.first, loss=loss, schedule=replace(plan.first.schedule, rate=5e-3))
-    joint = replace(plan.joint, loss=replace(loss, w_sim=0.5, w_recon=1e-3), alike=1)
-    return plan._replace(first=first, joint=joint)
+    schedule = replace(plan.first.schedule, rate=6e-3)
+    return plan._replace(
+        first=replace(plan.first, loss=loss, schedule=schedule, frame_step=12, encoder_rate=0.5),
+        joint=replace(plan.joint, loss=replace(loss, w_sim=0.5, w_recon=1e-3), reconstructor_rate=0.3),
+    )
 
 
 def _fine_tuning(profile: str, pretraining: JointRecipe, steps: int) -> JointRecipe:
     """The paper trains a new GaitSet. We keep it, and rehearse the pre-training so that a few people do not undo it."""
     if profile == "paper":
         return replace(_plan(profile, "small set").joint, schedule=Schedule(steps, 1e-4))
-    people = 16 if profile == "standard" else 6
-    batch: dict[str, Any] = dict.fromkeys(["subjects", "rehearsed_subjects", "reshaped_subjects"], people)
-    return replace(pretraining, schedule=one_cycle(steps, 1e-3), alike=1, keep_gaitset=True, **batch)
-
-
-def _stripnet(profile: str) -> EmbeddingRecipe:
-    size = {name.removeprefix("StripNet, "): value for name, value in sizes(profile).items()}
-    shape = {"channels": size["channels"], "strip_features": 64, "extra_blocks": size["extra blocks"]}
-    schedule = one_cycle(size["steps"], 6e-3)
-    network = partial(models.StripNet, **shape)
-    return EmbeddingRecipe(network=network, schedule=schedule, subjects=size["subjects"], weight_decay=WEIGHT_DECAY)
+    people = 16 if profile == "standard" else 8
+    schedule = one_cycle(steps, 1e-3)
+    return replace(pretraining, schedule=schedule, subjects=people, rehearsed_subjects=people, keep_gaitset=True)
 
 
 def _itcnet(profile: str, data: Described) -> Training:
@@ -308,9 +250,7 @@ def _itcnet(profile: str, data: Described) -> Training:
         network = partial(models.ITCNet, width=size["ITCNet, width"])
         if profile == "paper":
             return ITCNetRecipe(network=network, schedule=Schedule(steps, 1e-3))
-        network = partial(network, least_width=2 * size["ITCNet, width"], gated=True)
-        schedule = one_cycle(steps, 1e-2)
-        return ITCNetRecipe(network=network, schedule=schedule, subjects=8, samples=2, reshaped_subjects=8)
+        return ITCNetRecipe(network=network, schedule=one_cycle(steps, 1e-2), subjects=8, samples=2)
 
     link = recipe(size["ITCNet, steps of a link"])
     links = tuple(Training(replace(link, given=given, wanted=wanted), data) for given, wanted in LINKS)

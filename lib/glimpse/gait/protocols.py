@@ -14,6 +14,7 @@ from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, checked
 
 type Setting = Literal["any-frame", "central-cycle", "same-place"]
 SETTINGS: tuple[Setting, ...] = ("any-frame", "central-cycle", "same-place")
+TABLED_SETTINGS = SETTINGS[:2]
 type Shown = Callable[[Dataset, Array, Setting, int], Any]  # given the walks' indices, and the draw's number
 
 

@@ -1,6 +1,6 @@
 """Numbers to files: results, findings, tables and plots."""
 
-from glimpse.report.findings import Claim, Finding, Question, rank1_gain
+from glimpse.report.findings import Finding, Question, rank1_gain
 from glimpse.report.results import Row
 
-__all__ = ["Claim", "Finding", "Question", "Row", "rank1_gain"]
+__all__ = ["Finding", "Question", "Row", "rank1_gain"]

@@ -63,7 +63,6 @@ COLOURS = {
 SPARE_COLOURS = ("#332288", "#882255", "#117733", "#ee3377", "#44aa99", *sns.husl_palette(24, l=0.4).as_hex()[::5])
 CURVE_POINTS = 100  # that a training curve is averaged down to
 PREVIEW_WIDTH = 1000
-GAP = 2  # pixels between pictures
 
 _bands: weakref.WeakKeyDictionary[Line2D, dict[str, Array]] = weakref.WeakKeyDictionary()
 _spare = itertools.cycle(SPARE_COLOURS)
@@ -149,7 +148,7 @@ def training_curves(histories: Mapping[str, pd.DataFrame], terms: Mapping[str, s
     return figure
 
 
-def picture_rows(axes: Axes, rows: Mapping[str, Array], columns: list[str] | None = None, gap: int = GAP) -> None:
+def picture_rows(axes: Axes, rows: Mapping[str, Array], columns: list[str] | None = None, gap: int = 2) -> None:
     """A labelled row of pictures for each (N, H, W) array, of uint8 or from 0 to 1. Rows may differ in length."""
     height, width = next(iter(rows.values())).shape[1:]
     sheet = np.ones((len(rows), height + gap, max(map(len, rows.values())), width + gap))
@@ -160,19 +159,6 @@ def picture_rows(axes: Axes, rows: Mapping[str, Array], columns: list[str] | Non
     axes.set_xticks(np.arange(len(columns or [])) * (width + gap) + width / 2, columns or [])
     axes.grid(False)
     axes.set_frame_on(False)
-
-
-def corner(picture: Array, row: int, column: int) -> tuple[int, int]:
-    """Where `picture_rows` puts the top left pixel of a picture of this size, as x and y on its axes."""
-    height, width = picture.shape
-    return column * (width + GAP), row * (height + GAP)
-
-
-def outline(axes: Axes, picture: Array, row: int, column: int, color: str) -> None:
-    """Trace a silhouette, from 0 to 1, over one of the pictures of `picture_rows`."""
-    left, top = corner(picture, row, column)
-    height, width = picture.shape
-    axes.contour(left + np.arange(width), top + np.arange(height), picture, [0.5], colors=color, linewidths=0.6)
 
 
 def pictures(rows: Mapping[str, Array], columns: list[str] | None = None, width: float = 10) -> Figure:

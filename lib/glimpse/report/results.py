@@ -43,9 +43,6 @@ class Row:
     pretraining: str = ""
     frames: int = 1
     paper: float | None = None
-    # These two are kept in run.json, and shown in the tables.
-    people: str = ""  # whom it measured, if the run may have loaded other people under the dataset's name
-    note: str = ""  # how the method departs from the paper's of that name
 
 
 def read_results(folder: Path) -> pd.DataFrame:
@@ -95,10 +92,7 @@ class Provenance:
     files: list[str] = field(default_factory=list)  # the figures and tables that it saved
 
     def note_data(self, name: str, description: str, pixels: Array) -> None:
-        """Other people under a name that is taken, such as a larger part of one population, get another entry."""
-        noted = {"description": description, "sha256": checksum(pixels)}
-        if self.data.setdefault(name, noted) != noted:
-            self.data[f"{name} ({description})"] = noted
+        self.data[name] = {"description": description, "sha256": checksum(pixels)}
 
 
 class Results:
@@ -116,7 +110,6 @@ class Results:
             "versions": {"python": platform.python_version(), **_versions()},
             "device": describe_device(device),
             **vars(used),
-            "tables": {},
         }
         others = {run["profile"] for run in read_runs(folder).values()} - {profile}
         if others and len(read_results(folder)):
@@ -124,12 +117,7 @@ class Results:
 
     def record(self, rows: Iterable[Row] = ()) -> None:
         """Store the rows, and bring this run's entry up to date."""
-        fresh = []
-        for row in rows:
-            fresh.append({**vars(row), **asdict(row.estimate), "run": self.name})
-            if row.people or row.note:
-                methods = self.entry["tables"].setdefault(row.table, {}).setdefault(row.dataset, {})
-                methods[row.method] = {"people": row.people, "note": row.note}
+        fresh = [{**vars(row), **asdict(row.estimate), "run": self.name} for row in rows]
         new = pd.DataFrame(fresh, columns=COLUMNS).astype(dict.fromkeys(NUMBERS, float)).round(6)
         with self.lock:
             old = read_results(self.folder)
@@ -145,20 +133,13 @@ class Results:
             write_text(self.folder / "results.csv", to_csv(table))
 
     def rows(self, table: str | None = None) -> pd.DataFrame:
-        """One table's rows, or all, with two further columns: the `people` that each measured, and its `note`."""
+        """One table's rows, or all. A further column, `people`, says whom the run of each row measured."""
         with self.lock:
             rows = read_results(self.folder)
             runs = read_runs(self.folder)
         rows = rows if table is None else rows[rows.table == table]
-        about = [_about(row, runs.get(row.run, {})) for row in rows.itertuples()]
-        return rows.assign(people=[people for people, _ in about], note=[note for _, note in about])
-
-
-def _about(row: Any, run: dict[str, Any]) -> tuple[str, str]:
-    """A row's people and its note, from the entry of its run."""
-    loaded = run.get("data", {}).get(row.dataset, {}).get("description", UNRECORDED)
-    own = run.get("tables", {}).get(row.table, {}).get(row.dataset, {}).get(row.method, {})
-    return own.get("people") or loaded, own.get("note", "")
+        notes = (runs.get(row.run, {}).get("data", {}).get(row.dataset, {}) for row in rows.itertuples())
+        return rows.assign(people=[note.get("description", UNRECORDED) for note in notes])
 
 
 def _commit() -> str | None:

@@ -11,8 +11,6 @@ from glimpse.errors import GlimpseError
 from glimpse.metrics import Estimate
 
 FORMULA = r"(?='*[-=+@\t\r])"  # what follows is text that a spreadsheet would compute, or such text already quoted
-CLAIMS = "The paper's claims"
-QUESTIONS = "Our own questions"
 
 
 def escape(text: object) -> str:
@@ -23,19 +21,6 @@ def escape(text: object) -> str:
 def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [map(escape, header), ["---"] * len(header), *(map(escape, row) for row in rows)]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
-
-
-def by_kind(rows: pd.DataFrame) -> str:
-    """A table, or, if the rows' `Kind` tells claims from questions, a table of each under its heading."""
-    if "Kind" not in rows or rows.empty:
-        return markdown(list(rows), rows.values)
-    parts = []
-    for kind, column in ((CLAIMS, "Claim"), (QUESTIONS, "Question")):
-        mine = rows[rows.Kind == kind].drop(columns="Kind").rename(columns={"Claim": column})
-        if len(mine):
-            heading = f"**{kind}**\n\n" if len(mine) < len(rows) else ""
-            parts.append(heading + markdown(list(mine), mine.values))
-    return "\n".join(parts)
 
 
 def to_csv(table: pd.DataFrame) -> str:

@@ -1,28 +1,18 @@
 import itertools
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pytest
-import torch
 from scipy.interpolate import CubicSpline
 
-from glimpse.cache.stages import Stages
-from glimpse.gait.datasets import synthetic
-from glimpse.gait.datasets.preparation import prepare
-from glimpse.gait.datasets.sampling import Batch
-from glimpse.gait.evaluation import recognition
 from glimpse.gait.experiment import train
 from glimpse.gait.low_frame_rate.eigenspace import PHASES, Eigenspace
-from glimpse.gait.low_frame_rate.matching import aligned, energy_distances
+from glimpse.gait.low_frame_rate.matching import aligned, cycle_distances
 from glimpse.gait.low_frame_rate.means import mean_images, no_tsr
 from glimpse.gait.low_frame_rate.morphing import morph, morphed_cycles, signed_distance
 from glimpse.gait.low_frame_rate.tsr import TSR, best_phases, spline_weights
 from glimpse.gait.low_frame_rate.unified_tsr import UnifiedTSR
-from glimpse.gait.models import ITCNet
 from glimpse.gait.protocols import Clips, several_frames
-from glimpse.gait.recipes.itcnet import LINKS, ITCNetRecipe, any_means, next_means
-from glimpse.gait.training import Training
 from glimpse.training import one_cycle
 
 
@@ -34,14 +24,6 @@ def space(treadmill):
 @pytest.fixture(scope="module")
 def truth(treadmill):
     return treadmill.cycles[treadmill.with_cycles("gallery", "probe").index]
-
-
-@pytest.fixture(scope="module")
-def strobed(tmp_path_factory):
-    """Enough people to rank methods by, on a treadmill that is filmed at two frames a second."""
-    people = synthetic.treadmill(train=16, test=24)
-    slower = replace(people.scene, frames=12, fps=2)
-    return prepare(replace(people, scene=slower), Stages(tmp_path_factory.mktemp("strobed")))
 
 
 def filmed(truth, frames):
@@ -91,86 +73,14 @@ def test_unified_tsr_recovers_a_cycle_from_one_pose_which_tsr_cannot(truth, spac
     assert unified < 0.5 * min(plain, error_of_the_mean(clips, truth))
 
 
-def test_from_one_frame_a_second_unified_tsr_beats_the_plain_mean_and_tsr_keeps_up_with_it(strobed):
-    space = Eigenspace.of(strobed)
-    methods = no_tsr, TSR(space), UnifiedTSR(space)
-    mean, plain, unified = (recognition(it, strobed, "any-frame", 2, several_frames(6)) for it in methods)
-    assert unified.rank1.value > mean.rank1.value + 10
-    assert unified.eer.value < 0.6 * mean.eer.value
-    assert plain.eer.value < 1.25 * mean.eer.value
-
-
-def test_unified_tsr_draws_at_every_phase_what_no_training_subject_has(space):
-    hat = np.random.default_rng(0).normal(size=space.exemplars.shape[-1]).astype(np.float32)
-    cycle = space.exemplars.mean(axis=0) + hat
-    phases = np.array([[0, 1, 2]])
-    rebuilt = UnifiedTSR(space, caution=1e9).fit_curves(cycle[phases], phases)  # so cautious that it takes the mean
-    assert np.allclose(rebuilt[0], cycle, atol=0.01)
-
-
-@pytest.mark.parametrize("slowness", [0.7, 1.5])
-def test_tsr_seeks_the_period_near_that_of_the_training_walks(truth, space, slowness):
-    clips = filmed(truth, 5 + 41 * np.arange(8))
-    slower_clips = replace(clips, seconds=slowness * clips.seconds)
-    slower_space = replace(space, periods=slowness * space.periods)
-    assert np.allclose(TSR(slower_space).cycles(slower_clips), TSR(space).cycles(clips), atol=1e-3)
-
-
-def test_itcnet_completes_the_mean_of_its_frames(truth):
-    model = ITCNet(4, gated=True).eval()
-    clips = filmed(truth[:2], [0, 6, 12])
-    completed = model(torch.from_numpy(mean_images(clips))).detach().flatten(1)
-    assert np.allclose(model.embed_sets(clips.silhouettes), completed, atol=1e-5)
-
-
-def test_an_open_gate_keeps_the_given_image_and_a_shut_one_gives_the_drawn_image():
-    model = ITCNet(4, gated=True).eval()
-    images = torch.rand(2, 64, 64)
-    last = model.decoder[-1]
-    last.weight.data.zero_()
-    last.bias.data = torch.tensor([0.0, 30.0])
-    torch.testing.assert_close(model(images), images)
-    last.bias.data = torch.tensor([0.0, -30.0])
-    torch.testing.assert_close(model(images), torch.full_like(images, 0.5))
-
-
-def test_only_the_outermost_layers_of_itcnet_are_narrower_than_its_least_width():
-    def widths(model):
-        layers = [*model.encoder, *model.steps[0], *model.decoder]
-        return [layer.out_channels for layer in layers if isinstance(layer, torch.nn.Conv2d)]
-
-    assert widths(ITCNet(128)) == [128, 64, 32, 32, 32, 64, 128, 1]
-    assert widths(ITCNet(16, least_width=32)) == [16, 32, 32, 32, 32, 32, 16, 1]
-
-
-def test_a_link_is_shown_the_next_frames_and_the_chain_any_number():
-    """Frame n of the cycle lights pixel n alone, and the silhouette lights pixel 25, so a mean shows its frames."""
-    frames = 255 * np.eye(26, dtype=np.uint8)[:, None]
-    count = 200
-    phases = np.full((count, 1), 2 * np.pi * 24 / 25)
-    batch = Batch(
-        np.tile(frames[25], (count, 1, 1, 1)), phases, np.tile(frames[:25], (count, 1, 1, 1)), np.arange(count)
-    )
-    assert np.flatnonzero(next_means(batch, 1)[0]).tolist() == [25]
-    assert np.flatnonzero(next_means(batch, 3)[0]).tolist() == [0, 1, 24]
-    assert next_means(batch, 25)[0, 0].tolist() == [10] * 25 + [0]
-    seen = np.count_nonzero(any_means(batch, np.random.default_rng(0)), axis=(1, 2))
-    assert set(seen) >= {1, 2, 3, 6, 14}
-
-
-def test_itcnet_draws_a_truer_energy_image_than_the_plain_mean(lab, people):
-    network = partial(ITCNet, width=8, least_width=8, gated=True)
-    chain = ITCNetRecipe(network=network, schedule=one_cycle(150, 1e-2), subjects=8, samples=2)
-    link = replace(chain, schedule=one_cycle(10, 1e-2))
-    links = tuple(Training(replace(link, given=given, wanted=wanted), people) for given, wanted in LINKS)
-    model = train(lab, chain, people, start=links).model
-    assert len(model.steps) == 6
+def test_itcnet_recovers_the_energy_image_from_one_frame(lab, people, smoke):
+    links = tuple(replace(it, recipe=replace(it.recipe, schedule=one_cycle(10, 1e-2))) for it in smoke["itcnet"].start)
+    model = train(lab, smoke["itcnet"], start=links, schedule=one_cycle(150, 1e-2)).model
     walks = people.with_cycles("gallery", "probe").index.to_numpy()
-    truth = people.cycles[walks].mean(axis=1) / 255
-    for count, share in {1: 0.5, 2: 0.5, 6: 1}.items():
-        clips = several_frames(count)(people, walks, "any-frame", 0)
-        drawn = model.embed_sets(clips.silhouettes).reshape(truth.shape)
-        assert np.mean((drawn - truth) ** 2) < share * np.mean((mean_images(clips) - truth) ** 2)
+    clips, truth = several_frames(1)(people, walks, "any-frame", 0), people.cycles[walks].mean(axis=1) / 255
+    drawn = model.embed_sets(clips.silhouettes).reshape(truth.shape)
+    assert len(model.steps) == 6
+    assert np.mean((drawn - truth) ** 2) < 0.5 * np.mean((mean_images(clips) - truth) ** 2)
 
 
 @pytest.mark.parametrize("count", [1, 2, 6])
@@ -182,10 +92,12 @@ def test_each_method_puts_a_clip_nearest_to_itself_and_scores_a_blank_one(truth,
         assert distances.argmin(axis=1).tolist() == list(range(5))
 
 
-def test_energy_distances_are_between_means_wherever_the_cycles_start():
-    a, b = np.split(np.random.default_rng(0).random((7, 25, 3, 2)), [3])
-    expected = [[np.linalg.norm(x.mean(axis=0) - y.mean(axis=0)) for y in b] for x in a]
-    assert np.allclose(energy_distances(np.roll(a, 7, axis=1), b), expected, rtol=1e-4)
+@pytest.mark.parametrize("seed", range(3))
+def test_cycle_distances_agree_with_trying_every_shift(seed):
+    a, b = np.split(np.random.default_rng(seed).random((7, 24 + seed, 3, 2)), [3])
+    shifts = range(a.shape[1])
+    expected = [[min(np.linalg.norm(np.roll(x, shift, axis=0) - y) for shift in shifts) for y in b] for x in a]
+    assert np.allclose(cycle_distances(a, b) * len(shifts) ** 0.5, expected, rtol=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -69,7 +69,7 @@ def train_step(bench: Bench) -> Work:
     recipe = training.recipe if bench.device.type == "cuda" else replace(training.recipe, subjects=4, samples=4)
     people = bench.walkers()
     torch.manual_seed(0)
-    task = recipe.whole_task(placed(training.untrained(), bench.device), people, None)
+    task = recipe.task(placed(training.untrained(), bench.device), people, None)
     trainer = Trainer(task, recipe.schedule, recipe.seed)
     numbers = itertools.count()
 

@@ -57,7 +57,7 @@ class Dataset(Described):
 
     def describe(self) -> str:
         trains = self.walks.role == "train"
-        train = getattr(self.origin, "train", self.walks.subject[trains].nunique())  # a studio renders only some
+        train = self.walks.subject[trains].nunique()
         test = self.walks.subject[~trains].nunique()
         return f"{train} training and {test} test subjects"
 

@@ -1,15 +1,14 @@
-"""Picking test subjects' walks and frames of a given phase, and the mean cycle to set beside them."""
+"""Picking test subjects' walks, and frames of a given phase."""
 
 import numpy as np
 import pandas as pd
 
-from glimpse.arrays import Array, Pixels
+from glimpse.arrays import Pixels
 from glimpse.errors import GlimpseError
 from glimpse.gait.datasets.dataset import Dataset, Role
 
 DOUBLE_SUPPORT, SINGLE_SUPPORT = 0.0, np.pi / 2  # a cycle starts as a heel strikes
 ROLES: tuple[Role, Role] = ("gallery", "probe")
-MOST_AVERAGED = 500  # walks, in the mean cycle
 
 
 def example_pairs(dataset: Dataset, count: int = 1, most: int = 0) -> list[tuple[int, int]]:
@@ -29,12 +28,3 @@ def frames_at(dataset: Dataset, walk: int, *phases: float) -> Pixels:
     closeness = np.cos(dataset.phases[rows] - np.array(phases)[:, None]) - 2 * is_outside
     frames: Pixels = np.array(dataset.frames[rows][closeness.argmax(axis=1)])
     return frames
-
-
-def mean_cycle(dataset: Dataset) -> Array:
-    """What can be drawn without looking at the input: the training subjects' mean, (25, 64, 64) from 0 to 1."""
-    walks = dataset.with_cycles("train").index[:MOST_AVERAGED]
-    if walks.empty:
-        raise GlimpseError(f"{dataset.name}: the mean cycle needs a training subject with a whole gait cycle")
-    mean: Array = dataset.cycles[walks].mean(axis=0, dtype=np.float32) / 255
-    return mean

@@ -32,8 +32,7 @@ def prepare(source: Described, stages: Stages) -> Dataset:
 
 def reference_cycle() -> Pixels:
     """The mean cycle of some synthetic walkers, starting as the near heel strikes: (100, 64, 64)."""
-    people = Population("reference", replace(TREADMILL, variation=1.0, cadence=1.0), 0, 0, walks=1)
-    walks = [people.film(index)[0] for index in range(REFERENCE_PEOPLE)]
+    walks = [Population("reference", TREADMILL, 0, 0, walks=1).film(index)[0] for index in range(REFERENCE_PEOPLE)]
     cycles = [silhouettes_at(walk, walk.cycle_times(COMMON_FRAMES), exact=True) for walk in walks]
     mean: Pixels = np.mean(cycles, axis=0).round().astype(np.uint8)
     return mean

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import torch
+from scipy.spatial.distance import cdist
 
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
@@ -46,13 +46,12 @@ class Sampler:
         walks = dataset.with_phases("train") if walks is None else walks
         self.dataset = dataset
         self.alike = alike
-        labels = walks.index.to_numpy()
-        self.walks_of = [labels[places] for places in walks.groupby("subject").indices.values()]
-        self.people = len(self.walks_of)
-        self.roommates = min(dataset.roommates, self.people)
-        self.spans = dataset.walks[["start", "length"]].to_numpy()
+        self.walks_of = [group.to_numpy() for group in walks.groupby("subject").groups.values()]
+        self.roommates = min(dataset.roommates, len(self.walks_of))
+        self.starts = dataset.walks.start.to_numpy()
+        self.lengths = dataset.walks.length.to_numpy()
         self.has_cycles = bool(walks.period.notna().all())
-        if self.people < 2:
+        if len(self.walks_of) < 2:
             raise GlimpseError(f"{dataset.name}: too few training subjects with a whole gait cycle to train on")
 
     def draw(
@@ -62,41 +61,34 @@ class Sampler:
         if cycle != NO_FRAMES and not self.has_cycles:
             raise GlimpseError(f"{self.dataset.name}: has no true cycles to learn; make it with has_cycles=True")
         chosen = self.choose_lookalikes(rng, subjects) if self.alike > 1 else self.choose_subjects(rng, subjects)
-        walks = self.choose_walks(rng, chosen, samples)
-        starts, lengths = self.spans[walks].T
-        rows = starts[:, None] + rng.integers(lengths[:, None], size=(len(walks), frames))
+        walks = np.concatenate([np.resize(rng.permutation(self.walks_of[subject]), samples) for subject in chosen])
+        places = rng.integers(self.lengths[walks, None], size=(len(walks), frames))
+        rows = self.starts[walks, None] + places
         data = self.dataset
         return Batch(data.frames[rows], data.phases[rows], data.cycles[walks, cycle], np.repeat(chosen, samples))
 
     def choose_subjects(self, rng: np.random.Generator, count: int) -> Array:
         """Room by room, so that the camera gives no one away. In most datasets a room has one person."""
-        rooms = self.people // self.roommates
+        rooms = len(self.walks_of) // self.roommates
         wanted = min(math.ceil(count / self.roommates), rooms)
         firsts = self.roommates * rng.choice(rooms, wanted, replace=False)
         return np.add.outer(firsts, rng.permutation(self.roommates)).ravel()[:count]
 
     def choose_lookalikes(self, rng: np.random.Generator, count: int) -> Array:
         """Random strangers soon meet every triplet's margin, and then teach nothing. These are harder to tell apart."""
-        firsts = rng.integers(self.people, size=math.ceil(count / self.alike))
-        groups = rng.permuted(self.neighbours[firsts], axis=1)[:, : self.alike]
-        spares = rng.permutation(self.people)  # for whoever is in two groups
-        chosen: Array = pd.unique(np.concatenate([groups.ravel(), spares]))[:count]
-        return chosen
-
-    def choose_walks(self, rng: np.random.Generator, chosen: Array, samples: int) -> Array:
-        """Each subject's walks in a random order, and round again if they are too few: (subjects × samples,)."""
-        orders = [rng.permutation(self.walks_of[subject]) for subject in chosen]
-        turns = np.arange(samples)
-        return np.concatenate([order.take(turns, mode="wrap") for order in orders])
+        people = len(self.walks_of)
+        firsts = rng.integers(people, size=math.ceil(count / self.alike))
+        nearness = cdist(self.mean_images[firsts], self.mean_images).argsort(axis=1, kind="stable")
+        chosen = np.empty(0, int)
+        for nearest in nearness:
+            free = nearest[~np.isin(nearest, chosen)][: NEIGHBOURS * self.alike]
+            chosen = np.concatenate([chosen, rng.permutation(free)[: self.alike]])
+        return chosen[:count]
 
     @cached_property
-    def neighbours(self) -> Array:
-        """For each subject, those whose mean images are nearest, by every second pixel."""
-        means = []
-        for walks in self.walks_of:
-            frames = [self.dataset.frames[start : start + length, ::2, ::2] for start, length in self.spans[walks]]
-            means.append(np.concatenate(frames).mean(axis=0, dtype=np.float32).ravel())
-        images = torch.from_numpy(np.stack(means))
-        count = min(NEIGHBOURS * self.alike, self.people)
-        nearest = [torch.cdist(some, images).topk(count, largest=False).indices for some in images.split(1024)]
-        return torch.cat(nearest).numpy()
+    def mean_images(self) -> Array:
+        """Each subject's, at a quarter of the size: (subjects, 16 × 16)."""
+        rows = (np.r_[*map(self.dataset.rows, walks)] for walks in self.walks_of)
+        means = np.stack([self.dataset.frames[mine].mean(axis=0, dtype=np.float32) for mine in rows])
+        small: Array = means.reshape(-1, 16, 4, 16, 4).mean(axis=(2, 4))
+        return small.reshape(len(means), -1)

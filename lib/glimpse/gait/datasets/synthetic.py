@@ -15,14 +15,15 @@ from glimpse.synthetic.rooms import Room, Scene, between, random_room
 from glimpse.synthetic.walkers import Person, Walk, detailed_person, random_person, random_walk
 
 # Frames, frames a second; ranges of distance, camera height and stature; metres off centre; severity of the faults.
+OPEN_HALL = Scene(30, 25, (4.0, 7.0), (0.9, 2.0), (90, 140), 1.6, 0.4)
 CORRIDOR = Scene(60, 25, (4.5, 5.0), (2.0, 2.2), (100, 110), 0.2, 1.0)
-TREADMILL = Scene(360, 60, (5.0, 5.1), (1.1, 1.2), (124, 128), 0.1, 0.2, treadmill=True, variation=1.2, cadence=0.91)
+TREADMILL = Scene(360, 60, (5.0, 5.1), (1.1, 1.2), (124, 128), 0.1, 0.2, treadmill=True)
+ANYWHERE = Scene(25, 25, (3.8, 8.8), (0.8, 2.6), (90, 155), 0.0, 1.0, askew=1.0)
 STUDIO = Scene(25, 25, (8.0, 8.0), (5.0, 5.0), (280, 280), 0.1, 0.0, exact=True, variation=0.5)
 STATURES = (40, 75, 90, 100, 108, 115, 122, 128, 134, 140, 148, 158, 180, 220, 320, 800)
-EVERYWHERE = Scene(25, 25, (3.8, 8.8), (0.8, 2.6), STATURES, 0.0, 1.0, askew=1.3, learned=0.25, cluttered=0.6)
+EVERYWHERE = replace(ANYWHERE, stature=STATURES, askew=1.3, learned=0.25, cluttered=0.6)
 
 ALL_AGES = (2, 8, 12, 18, 28, 38, 46, 58, 87)  # evenly spaced quantiles, in years
-ADULTS = (18, 22, 26, 34, 60)
 MOSTLY_ADULTS = (3, 15, 19, 21, 23, 25, 28, 31, 35, 40, 46, 54, 66, 90)
 FIRST_TRAINED = 10**6  # the number of a studio's first training subject, beyond those of its test subjects
 STILLS = 3  # frames of a walk
@@ -51,10 +52,6 @@ class Population(Described):
         """How many people its dataset holds."""
         return self.test + self.train
 
-    def to_train_on(self) -> "Population":
-        """The population whose dataset holds everyone who trains."""
-        return self
-
     def generator(self, *place: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, zlib.crc32(self.name.encode()), *place])
 
@@ -74,7 +71,8 @@ class Population(Described):
             drawn = silhouettes_at(walk, np.concatenate([times, walk.cycle_times(cycle_frames)]))
             frames, cycle = np.split(drawn, [len(times)])
             phases = walk.phases(times) % (2 * np.pi)
-            bare = PreparedWalk(f"{index + 1:05}", str(number + 1), role, self.scene.fps, frames, times, phases=phases)
+            bare = PreparedWalk(f"{index + 1:05}", str(number + 1), role, self.scene.fps, frames, times)
+            bare = replace(bare, phases=phases)
             prepared.append(replace(bare, period=walk.period, cycle=cycle) if self.has_cycles else bare)
         return prepared
 
@@ -86,8 +84,8 @@ class Lookalikes(Population):
     shared: Literal["body", "gait"] = "body"
 
     def person(self, rng: np.random.Generator) -> Person:
-        own = super().person(rng)
-        first = super().person(self.generator(0))
+        own = random_person(rng)
+        first = random_person(self.generator(0))
         return Person(first.body, own.gait) if self.shared == "body" else Person(own.body, first.gait)
 
 
@@ -95,9 +93,9 @@ class Lookalikes(Population):
 class Crowd(Population):
     """Many people in many rooms, only to train on. Neighbours share a room, so that it does not give anyone away."""
 
-    glimpses: int = 4  # frames of each walk, from anywhere in the camera's view
-    to_and_fro: float = 0.5  # the share of rooms in which every second walk goes the other way
-    two_rooms: float = 0.15  # the share whose people take their last walk in another room
+    glimpses: int = 6  # frames of each walk, from anywhere in the camera's view
+    to_and_fro: float = 0.0  # the share of rooms in which every second walk goes the other way
+    two_rooms: float = 0.0  # the share whose people take their last walk in another room
 
     def room(self, index: int, rng: np.random.Generator) -> Room:
         return random_room(self.scene, self.generator(index // self.roommates, 1))
@@ -126,8 +124,8 @@ class Crowd(Population):
             frames.append(silhouettes_at(walk, times))
             phases.append(walk.phases(times) % (2 * np.pi))
         seen = np.concatenate(frames)
-        order = np.arange(len(seen))
-        bare = PreparedWalk(f"{index + 1:05}", "1", "train", self.scene.fps, seen, order, phases=np.concatenate(phases))
+        bare = PreparedWalk(f"{index + 1:05}", "1", "train", self.scene.fps, seen, np.arange(len(seen)))
+        bare = replace(bare, phases=np.concatenate(phases))
         if not self.has_cycles:
             return [bare]
         cycle = silhouettes_at(walks[0], walks[0].cycle_times(CYCLE_FRAMES), exact=True)
@@ -144,7 +142,7 @@ class Studio(Population):
         return super().film(index if index < self.test else FIRST_TRAINED + index - self.test)
 
     def to_train_on(self) -> "Studio":
-        return self if self.rendered() == self.test + self.train else replace(self, test=0, ready=None)
+        return replace(self, test=0, ready=None)
 
     def rendered(self) -> int:
         return self.test + (self.train if self.ready is None else min(self.train, self.ready))
@@ -152,36 +150,43 @@ class Studio(Population):
     def stills(self, test: int) -> "Studio":
         """The same test subjects, and many more, by a slower camera and with no cycles."""
         slower = replace(self.scene, frames=STILLS, fps=self.scene.fps * STILLS / self.scene.frames)
-        return replace(self, scene=slower, ready=0, test=test, has_cycles=False)
+        return replace(self, scene=slower, train=0, test=test, has_cycles=False)
 
 
 def lookalikes(shared: Literal["body", "gait"], test: int) -> Population:
-    """Adults, filmed as the large set is."""
-    name = f"synthetic-same-{shared}"
-    return Lookalikes(name, STUDIO, 0, test, walks=2, one_room=True, ages=ADULTS, has_cycles=False, shared=shared)
+    """Filmed as the large set is."""
+    return Lookalikes(f"synthetic-same-{shared}", OPEN_HALL, 0, test, walks=2, shared=shared)
 
 
-def large(train: int, test: int, ready: int | None = None) -> Studio:
-    """For OU-MVLP: people of all ages before one high camera, with clean masks and two short walks each."""
-    people = Studio("synthetic-large", STUDIO, train, test, walks=2, one_room=True, ages=ALL_AGES, ready=ready)
-    return replace(people, is_large=True, stands_for="ou-mvlp")
+def large(train: int, test: int) -> Population:
+    """For OU-MVLP: many people, two short walks each."""
+    return Population("synthetic-large", OPEN_HALL, train, test, walks=2, is_large=True, stands_for="ou-mvlp")
 
 
 def small(train: int, test: int) -> Population:
-    """For CASIA-B: few people, six walks each, a nearer camera and worse masks."""
-    people = Population("synthetic-small", CORRIDOR, train, test, walks=6, one_room=True, ages=ADULTS)
-    return replace(people, stands_for="casia-b")
+    """For CASIA-B: few people, six walks each, a higher camera and worse masks."""
+    return Population("synthetic-small", CORRIDOR, train, test, walks=6, one_room=True, stands_for="casia-b")
 
 
 def treadmill(train: int, test: int) -> Population:
     """For OUTD-D: two long walks on the spot, at 60 frames a second."""
-    people = Population("synthetic-treadmill", TREADMILL, train, test, walks=2, one_room=True, ages=ADULTS)
-    return replace(people, stands_for="outd-d")
+    return Population("synthetic-treadmill", TREADMILL, train, test, walks=2, one_room=True, stands_for="outd-d")
 
 
 def crowd(people: int) -> Population:
-    """People of any age, before cameras and segmenters of every kind."""
-    return Crowd("synthetic-varied-crowd", EVERYWHERE, people, 0, walks=4, roommates=32, ages=MOSTLY_ADULTS)
+    return Crowd("synthetic-crowd", ANYWHERE, people, 0, walks=4, roommates=16)
+
+
+def varied_crowd(people: int) -> Population:
+    """Of any age, drawn in detail, before cameras and segmenters of every kind."""
+    crowd = Crowd("synthetic-varied-crowd", EVERYWHERE, people, 0, walks=4, roommates=32, ages=MOSTLY_ADULTS)
+    return replace(crowd, glimpses=4, to_and_fro=0.5, two_rooms=0.15, has_cycles=False)
+
+
+def studio(train: int, test: int) -> Studio:
+    """Filmed as OU-MVLP was: people of all ages before one high camera, with clean masks."""
+    people = Studio("synthetic-large", STUDIO, train, test, walks=2, one_room=True, ages=ALL_AGES)
+    return replace(people, is_large=True, stands_for="ou-mvlp")
 
 
 def silhouettes_at(walk: Walk, times: Array, exact: bool = False) -> Pixels:

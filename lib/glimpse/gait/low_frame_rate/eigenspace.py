@@ -1,6 +1,5 @@
 """A silhouette as a point in a space of few dimensions, and the training subjects' cycles as closed curves in it."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,24 +20,21 @@ class Eigenspace:
     mean: Array  # (4096,)
     axes: Array  # (4096, D), orthonormal
     exemplars: Array  # (K, PHASES, D): the cycles of K training walks, all starting at the same phase
-    periods: Array  # (K,): how many seconds each of those cycles lasts
 
     @classmethod
     def of(cls, dataset: Dataset, dimensions: int = 200) -> "Eigenspace":
         """The principal components of the training walks' cycles."""
-        walks = dataset.with_cycles("train")
+        walks = dataset.with_cycles("train").index
         if len(walks) < 2:
             raise GlimpseError(f"{dataset.name}: too few training walks with a whole gait cycle to learn from")
-        chosen = walks.iloc[:: math.ceil(len(walks) / MOST_WALKS)]
-        images = torch.from_numpy(dataset.cycles[chosen.index].reshape(-1, SIZE**2) / np.float32(255))
+        chosen = walks[:: -(-len(walks) // MOST_WALKS)]
+        images = torch.from_numpy(dataset.cycles[chosen].reshape(-1, SIZE**2) / np.float32(255))
         mean = images.mean(dim=0)
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(0)
             axes = torch.pca_lowrank(images, min(dimensions, len(images) - 1), niter=4)[2]
         cycles = ((images - mean) @ axes).view(len(chosen), CYCLE_FRAMES, -1).numpy()
-        exemplars = resample(cycles, PHASES, axis=1).astype(np.float32)
-        periods = (chosen.period / chosen.fps).to_numpy()
-        return cls(mean.numpy(), axes.numpy(), exemplars, periods)
+        return cls(mean.numpy(), axes.numpy(), resample(cycles, PHASES, axis=1).astype(np.float32))
 
     def points(self, silhouettes: Pixels) -> Array:
         """(..., 64, 64) -> (..., D)"""

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from glimpse.arrays import Array, Pixels
-from glimpse.gait.low_frame_rate.matching import energy_distances, periodic_spline
+from glimpse.gait.low_frame_rate.matching import cycle_distances, periodic_spline
 from glimpse.gait.protocols import Clips
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES, SIZE
 
@@ -34,4 +34,4 @@ def morphed_cycles(clips: Clips) -> Array:
 
 
 def morph(probes: Clips, gallery: Clips) -> Array:
-    return energy_distances(morphed_cycles(probes), morphed_cycles(gallery))
+    return cycle_distances(morphed_cycles(probes), morphed_cycles(gallery))

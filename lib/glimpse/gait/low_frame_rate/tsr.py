@@ -4,9 +4,6 @@ Frames from different cycles fall at different phases, so together they outline 
 eigenspace. The curve, each frame's phase s and the period P should make this small:
 
     Σ ‖y(sᵢ) − yᵢ‖²  +  smoothness × ∫ ‖y″‖²  +  steadiness × Σ (sᵢ₊₁ − sᵢ − Δtᵢ / P)²
-
-Where the frames leave part of the cycle unseen, such a curve swings out far beyond any silhouette. So we add a term of
-our own, pull × ∫ ‖y − ȳ‖², which draws it towards its mean ȳ.
 """
 
 from dataclasses import dataclass
@@ -15,12 +12,12 @@ import numpy as np
 
 from glimpse.arrays import Array
 from glimpse.gait.low_frame_rate.eigenspace import PHASES, Eigenspace
-from glimpse.gait.low_frame_rate.matching import energy_distances, periodic_spline
+from glimpse.gait.low_frame_rate.matching import cycle_distances, periodic_spline
 from glimpse.gait.protocols import Clips
 from glimpse.gait.silhouettes.normalising import CYCLE_FRAMES
 
-DEVIATIONS = np.linspace(-4, 4, 101)  # of the periods that are tried, from the training subjects' mean, in spreads
-PERIOD_SPREAD = 0.06  # as a share of the mean: people take 119 ± 7 steps a minute
+PERIODS = np.linspace(0.8, 1.3, 101)  # seconds
+USUAL_PERIOD, PERIOD_SPREAD = 1.01, 0.06  # people take 119 ± 7 steps a minute
 PERIOD_COST = 10.0  # of one such spread, in the units of the first term
 ROUNDS = 2
 
@@ -28,20 +25,18 @@ ROUNDS = 2
 @dataclass(frozen=True)
 class TSR:
     space: Eigenspace
-    smoothness: float = 1e-5
+    smoothness: float = 1e-4
     steadiness: float = 1e4
-    pull: float = 3.0
 
     def __call__(self, probes: Clips, gallery: Clips) -> Array:
-        return energy_distances(self.cycles(probes), self.cycles(gallery))
+        return cycle_distances(self.cycles(probes), self.cycles(gallery))
 
     def cycles(self, clips: Clips) -> Array:
         """Each walk's curve at 25 phases: (N, 25, D)."""
         points = self.space.points(clips.silhouettes)
         seconds = clips.seconds - clips.seconds[:, :1]
         misfit = misfits(points, self.space.exemplars.mean(axis=0))
-        periods = best_periods(misfit, seconds, usual=float(self.space.periods.mean()))
-        advances = np.diff(seconds) / periods[:, None]
+        advances = np.diff(seconds) / best_periods(misfit, seconds)[:, None]
         curves = self.fit_curves(points, best_phases(misfit, advances, self.steadiness))
         for _ in range(ROUNDS - 1):
             phases = best_phases(misfits(points, curves), advances, self.steadiness)
@@ -50,7 +45,7 @@ class TSR:
 
     def fit_curves(self, points: Array, phases: Array) -> Array:
         """(N, T, D), (N, T) -> (N, PHASES, D)"""
-        curves: Array = spline_weights(phases, self.smoothness, self.pull) @ points
+        curves: Array = spline_weights(phases, self.smoothness) @ points
         return curves
 
 
@@ -61,17 +56,13 @@ def misfits(points: Array, curves: Array) -> Array:
     return squares
 
 
-def best_periods(misfit: Array, seconds: Array, usual: float) -> Array:
-    """The period at which a perfectly steady walk, from any first phase, fits best: (N,).
-
-    A few frames fit many periods, so those near the `usual` one are preferred.
-    """
-    tried = usual * (1 + PERIOD_SPREAD * DEVIATIONS)
+def best_periods(misfit: Array, seconds: Array) -> Array:
+    """The period at which a perfectly steady walk, from any first phase, fits best: (N,)."""
     walks, frames = np.ogrid[: len(misfit), : misfit.shape[1]]
     from_each = np.lib.stride_tricks.sliding_window_view(np.tile(misfit, 2), PHASES, axis=2)
-    steady = (np.rint(seconds / period * PHASES).astype(int) % PHASES for period in tried)
+    steady = (np.rint(seconds / period * PHASES).astype(int) % PHASES for period in PERIODS)
     costs = np.stack([from_each[walks, frames, phases].sum(axis=1).min(axis=1) for phases in steady], axis=1)
-    periods: Array = tried[(costs + PERIOD_COST * DEVIATIONS**2).argmin(axis=1)]
+    periods: Array = PERIODS[(costs + PERIOD_COST * ((PERIODS - USUAL_PERIOD) / PERIOD_SPREAD) ** 2).argmin(axis=1)]
     return periods
 
 
@@ -90,14 +81,16 @@ def best_phases(misfit: Array, advances: Array, steadiness: float) -> Array:
     return np.stack(path[::-1], axis=1)
 
 
-def spline_weights(phases: Array, smoothness: float, pull: float) -> Array:
-    """With the phases fixed, the best periodic cubic spline is a weighted sum of the frames: (N, PHASES, T)."""
+def spline_weights(phases: Array, smoothness: float, pull: float = 0.0) -> Array:
+    """With the phases fixed, the best periodic cubic spline is a weighted sum of the frames: (N, PHASES, T).
+
+    `pull` adds that times ∫ ‖y‖² to the energy.
+    """
     spline = periodic_spline(knots=CYCLE_FRAMES)
     grid = np.arange(PHASES) / PHASES
     basis = spline(grid)  # (PHASES, knots)
     bends = spline(grid, 2)  # its second derivative
-    swings = basis - basis.mean(axis=0)
-    penalty = (smoothness * bends.T @ bends + pull * swings.T @ swings) / PHASES
+    penalty = (smoothness * bends.T @ bends + pull * basis.T @ basis) / PHASES
     seen = basis[phases]
     weights: Array = (basis @ np.linalg.solve(seen.mT @ seen + penalty, seen.mT)).astype(np.float32)
     return weights

@@ -1,11 +1,7 @@
 """Unified TSR, after Akae, Mansur, Makihara and Yagi (CVPR 2012): TSR that also learns from other people.
 
 When a camera's interval is nearly the period, every frame shows the same pose and TSR has nothing to join. So the
-curve becomes y = ŷ + r, where ŷ is the mixture of training subjects' cycles that best fits the frames. TSR's curve is
-then fitted to what the mixture leaves unexplained, as the correction r.
-
-That pulls r towards its own mean, and not towards zero. This is our choice: what no mixture explains, such as a hat, is
-there at every phase.
+energy gains a term, pull × ∫ ‖y − ŷ‖², where ŷ is the mixture of training subjects' cycles that best fits the frames.
 """
 
 from dataclasses import dataclass
@@ -13,19 +9,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from glimpse.arrays import Array
-from glimpse.gait.low_frame_rate.tsr import TSR
+from glimpse.gait.low_frame_rate.tsr import TSR, spline_weights
 
 
 @dataclass(frozen=True)
 class UnifiedTSR(TSR):
-    pull: float = 30.0
+    pull: float = 3.0
     caution: float = 300.0  # how strongly the mixture is drawn to the mean cycle
 
     def fit_curves(self, points: Array, phases: Array) -> Array:
-        """What the frames' residuals share corrects the whole estimate, and the rest corrects it near their phases."""
+        """The frames correct the estimate near their own phases; far from them, it stands."""
         estimates = self.estimate(points, phases)
         residuals = points - np.take_along_axis(estimates, phases[..., None], axis=1)
-        curves: Array = estimates + super().fit_curves(residuals, phases)
+        curves: Array = estimates + spline_weights(phases, self.smoothness, self.pull) @ residuals
         return curves
 
     def estimate(self, points: Array, phases: Array) -> Array:

@@ -54,7 +54,7 @@ class EmbeddingRecipe(Recipe):
             subjects = torch.from_numpy(batch.subjects)
             return {"loss": self.loss(features, subjects), **spread(features)}
 
-        return Task(model, [(model, 1.0)], step, heaviest=model)
+        return Task(model, [(model, 1.0)], step, heaviest=model, weight_decay=self.weight_decay)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -94,15 +94,11 @@ class FineTuningRecipe(EmbeddingRecipe):
         return replace(super().task(model, dataset, rehearsed), finish=finish)
 
     def fit_whitening(self, model: Whitened, sampler: Sampler) -> None:
-        people = min(sampler.people, self.whitening_samples // 2)
+        people = min(len(sampler.walks_of), self.whitening_samples // 2)
         batch = sampler.draw(np.random.default_rng(self.seed), people, self.whitening_samples // people)
         features = torch.from_numpy(model.embed(batch.silhouettes[:, 0]))
         weight, bias = whitening(features.view(-1, self.whitening_samples // people, features.shape[1]), self.shrinkage)
         model.whitening.load_state_dict({"weight": weight, "bias": bias})
-
-
-# Whitening alone: its one step is taken back.
-WHITENING = FineTuningRecipe(schedule=Schedule(1, 0), step_back=1, rehearsed_subjects=0)
 
 
 def feature_size(model: Recogniser) -> int:

@@ -1,14 +1,13 @@
 """ITCNet's training: six links, and then their chain."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 from torch import Tensor
 
-from glimpse.arrays import Array, Pixels
 from glimpse.gait.datasets.dataset import Dataset
 from glimpse.gait.datasets.sampling import Batch
 from glimpse.gait.models.inference import as_input, device_of
@@ -25,29 +24,6 @@ def image_error(drawn: Tensor, wanted: Tensor) -> Tensor:
     return (drawn - wanted).square().mean()
 
 
-def partial_means(batch: Batch, counts: Array, intervals: Array) -> Pixels:
-    """For each sample, the mean of so many frames of its cycle, from its silhouette's phase onwards: (B, 64, 64)."""
-    firsts = batch.phases[:, 0] * CYCLE_FRAMES / (2 * np.pi)
-    means = batch.silhouettes[:, 0].copy()  # one frame is the silhouette itself, with its faults
-    for sample in np.flatnonzero(counts > 1):
-        places = firsts[sample] + intervals[sample] * np.arange(counts[sample])
-        frames = batch.cycles[sample, np.rint(places).astype(int) % CYCLE_FRAMES]
-        means[sample] = frames.mean(axis=0, dtype=np.float32).round()
-    return means
-
-
-def next_means(batch: Batch, count: int) -> Pixels:
-    """Of `count` frames that follow one another."""
-    return partial_means(batch, np.full(len(batch), count), np.ones(len(batch)))
-
-
-def any_means(batch: Batch, rng: np.random.Generator) -> Pixels:
-    """Of 1 to 25 frames, up to half a cycle apart. Few are likelier than many, since they leave more to learn."""
-    counts = (CYCLE_FRAMES + 1) ** rng.random(len(batch))
-    intervals = rng.uniform(1, CYCLE_FRAMES / 2, len(batch))
-    return partial_means(batch, counts.astype(int), intervals)
-
-
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ITCNetRecipe(Recipe):
     """One link, from `given` frames to `wanted`. With trained links to start from, it is their chain."""
@@ -57,7 +33,7 @@ class ITCNetRecipe(Recipe):
     schedule: Schedule = Schedule(5000, 1e-3)
     subjects: int = 16
     samples: int = 4
-    given: int | None = None  # None is any number, at any interval, so that one chain suits every camera
+    given: int = 1
     wanted: int = CYCLE_FRAMES
 
     def build(self, start: Sequence[ITCNet] | None) -> ITCNet:
@@ -74,12 +50,15 @@ class ITCNetRecipe(Recipe):
         device = device_of(model)
         draw = self.batches(dataset, rehearsed)
 
+        def mean_of(count: int, batch: Batch) -> Tensor:
+            """The mean of so many frames of the cycle, from the phase of each sample's silhouette onwards."""
+            first = np.rint(batch.phases * CYCLE_FRAMES / (2 * np.pi)).astype(int)
+            frames = batch.cycles[np.arange(len(batch))[:, None], (first + np.arange(count)) % CYCLE_FRAMES]
+            return as_input(batch.silhouettes if count == 1 else frames, device).mean(dim=1)
+
         def step(rng: np.random.Generator) -> Terms:
             batch = draw(rng, cycle=slice(None))
-            given = any_means(batch, rng) if self.given is None else next_means(batch, self.given)
-            wanted = as_input(next_means(batch, self.wanted), device)
-            shown = replace(batch, silhouettes=given[:, None])
-            (drawn,) = self.outputs(lambda some: [model(as_input(some.silhouettes[:, 0], device))], shown, device)
-            return {"loss": self.loss(drawn, wanted)}
+            (drawn,) = self.outputs(lambda some: [model(mean_of(self.given, some))], batch, device)
+            return {"loss": self.loss(drawn, mean_of(self.wanted, batch))}
 
-        return Task(model, [(model, 1.0)], step)
+        return Task(model, [(model, 1.0)], step, weight_decay=self.weight_decay)

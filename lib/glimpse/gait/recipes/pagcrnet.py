@@ -61,7 +61,7 @@ class PhaseRecipe(Recipe):
             true = phase_vector(_phases(unseen, estimated.device))
             return float(losses.estimation_loss(estimated, true))
 
-        return Task(model, [(model, 1.0)], step, validate)
+        return Task(model, [(model, 1.0)], step, validate, weight_decay=self.weight_decay)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -98,7 +98,7 @@ class ReconstructionRecipe(Recipe):
             return self.loss(codes, cycles, truth, None, subjects) | spread(codes)
 
         encoding = nn.ModuleList([model.encoder, model.transformer])
-        return Task(model, [(encoding, self.encoder_rate), (model, 1.0)], step)
+        return Task(model, [(encoding, self.encoder_rate), (model, 1.0)], step, weight_decay=self.weight_decay)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -147,7 +147,7 @@ class JointRecipe(Recipe):
             return self.loss(codes, cycles, truth, features, subjects) | spread(features)
 
         parts = [(model.reconstructor, self.reconstructor_rate), (model, 1.0)]
-        return Task(model, parts, step, heaviest=model.gaitset)
+        return Task(model, parts, step, heaviest=model.gaitset, weight_decay=self.weight_decay)
 
 
 def _some_frames(rng: np.random.Generator, step: int) -> slice:

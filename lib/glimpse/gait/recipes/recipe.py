@@ -1,8 +1,8 @@
 """What all recipes share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -54,15 +54,6 @@ class Recipe:
         """What messages and the cache call this training."""
         return getattr(getattr(self.network, "func", self.network), "__name__", "network")
 
-    @property
-    def batch_size(self) -> int:
-        """In samples, if the datasets have enough subjects."""
-        return (self.subjects + self.rehearsed_subjects + self.reshaped_subjects) * self.samples
-
-    def with_least_batch(self) -> Self:
-        """Two samples of two subjects, on which a step can be measured quickly."""
-        return replace(self, subjects=2, samples=2, rehearsed_subjects=0, reshaped_subjects=0, alike=1)
-
     def build(self, start: Any) -> nn.Module:
         """The model before its first step. It takes copies of whatever it needs from the trained `start`."""
         raise NotImplementedError
@@ -70,11 +61,6 @@ class Recipe:
     def task(self, model: Any, dataset: Dataset, rehearsed: Dataset | None) -> Task:
         """What the loop needs in order to train that model."""
         raise NotImplementedError
-
-    def whole_task(self, model: Any, dataset: Dataset, rehearsed: Dataset | None) -> Task:
-        """That, with the settings that every recipe has."""
-        task = self.task(model, dataset, rehearsed)
-        return replace(task, weight_decay=task.weight_decay or self.weight_decay)
 
     def batches(self, dataset: Dataset, rehearsed: Dataset | None, **which: Any) -> Callable[..., Batch]:
         """A function that draws a batch, given a generator and the other arguments of `Sampler.draw`."""
@@ -87,7 +73,7 @@ class Recipe:
             batch = sampler.draw(rng, self.subjects, self.samples, **wanted)
             if others:
                 batch += others.draw(rng, self.rehearsed_subjects, self.samples, **wanted)
-            for missing in range(self.reshaped_subjects, 0, -sampler.people):  # a draw has no one twice
+            for missing in range(self.reshaped_subjects, 0, -len(sampler.walks_of)):  # a draw has no one twice
                 batch += reshaped(sampler.draw(rng, missing, self.samples, **wanted), rng)
             return batch
 

@@ -1,14 +1,13 @@
 """From a method to its rows of results.csv."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from torch import nn
 
 from glimpse.gait.datasets.dataset import Dataset, Described
 from glimpse.gait.evaluation import Method
 from glimpse.gait.experiment import evaluate, load
-from glimpse.gait.protocols import SETTINGS, Setting, Shown, as_protocol, one_frame
+from glimpse.gait.protocols import TABLED_SETTINGS, Setting, Shown, as_protocol, one_frame
 from glimpse.gait.report import published
 from glimpse.lab import Lab
 from glimpse.metrics import Scores
@@ -23,20 +22,17 @@ def record(
     sees: Shown = one_frame,
     pretraining: str = "",
     table: str = "",
-    settings: Sequence[Setting] = SETTINGS,
-    note: str = "",
+    settings: Sequence[Setting] = TABLED_SETTINGS,
 ) -> Scores:
     """Evaluate a method in each setting, and record it under a `name`. Returns the first setting's scores.
 
     The rows go into Table 1 if the dataset is large and into Table 2 if it is not, unless another `table` is named.
-    There the `note` follows the name, to say how the model departs from the paper's.
     """
     dataset = load(lab, dataset)
     scores = {setting: evaluate(lab, method, dataset, setting, sees) for setting in settings}
     frames = as_protocol(sees).frames or round(dataset.walks.length.mean())
     lab.provenance.note_data(dataset.name, dataset.describe(), dataset.frames)
-    rows = score_rows(dataset, name, scores, pretraining, frames, table)
-    lab.results.record(replace(row, people=dataset.describe(), note=note) for row in rows)
+    lab.results.record(score_rows(dataset, name, scores, pretraining, frames, table))
     return scores[settings[0]]
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from glimpse.gait import profiles
-from glimpse.gait.protocols import Setting
+from glimpse.gait.protocols import TABLED_SETTINGS
 from glimpse.gait.report import published
 from glimpse.lab import Lab
 from glimpse.report.tables import cell, escape, markdown
@@ -16,15 +16,13 @@ TITLES = {
     "gait_body_or_walk": "Body shape or way of walking",
     "gait_settings": "Recognition by which frames are drawn",
     "gait_frames": "Recognition by the number of frames",
+    "gait_phase_probe": "Phase error of a linear probe, Eq. 4",
     "gait_phase": "Phase error, Eq. 4",
     "gait_reconstruction": "Reconstruction error, Eq. 12",
 }
-TABLED_SETTINGS: tuple[Setting, ...] = ("any-frame", "same-place")  # ours, and what we infer to be the paper's
-NOT_SCORED = "-"
 LEGEND = (
     "In percent, with 95% intervals over subjects and draws of frames. *Frames* is how many the method sees of each "
-    "walk. *Any* draws from each walk independently, and is the headline. *Same place* draws equally far along every "
-    "walk, as we infer that the paper did (notebook 09). A dash was not scored."
+    "walk. *Any* draws from the whole walk; *central* draws from its middle second."
 )
 PIVOT_LEGEND = "with 95% intervals. Rank-1 and EER are in percent."
 
@@ -38,9 +36,7 @@ def recognition_table(lab: Lab, table: str) -> None:
             originals |= dict.fromkeys([population.name, population.stands_for], population.stands_for)
     sections = [_title(lab, table), LEGEND]
     if lab.profile != "paper":
-        sections.append(
-            "The networks are narrower than the paper's, with a shorter recipe and other weights in Eq. 11."
-        )
+        sections.append("The networks are narrower than the paper's, and trained by a shorter recipe.")
         if table == "gait_table3":
             sections[-1] += " Every row gets the same arithmetic, which may be less than Table 1's model had."
     for dataset in dict.fromkeys([*originals, *rows.dataset]):
@@ -73,29 +69,14 @@ def _section(rows: pd.DataFrame, original: str, table: str) -> str:
     lines = []
     for method in dict.fromkeys([*printed, *rows.method]):
         for (pretraining, frames), mine in rows[rows.method == method].groupby(["pretraining", "frames"], sort=False):
-            papers = published.figures(original, table, method, frames)
-            lines.append([with_note(method, mine), pretraining, frames, *_measured(mine), *papers])
+            measured = [cell(mine, metric, setting) for setting in TABLED_SETTINGS for metric in ("rank1", "eer")]
+            lines.append([method, pretraining, frames, *measured, *published.figures(original, table, method, frames)])
         if method not in set(rows.method):
             notebook = "05" if table == "gait_table3" else "07" if method in published.FRAMES else "04"
             why = "no data" if rows.empty else f"see notebook {notebook}"
             lines.append([method, "", published.FRAMES.get(method, 1), f"not run: {why}", "", "", "", *printed[method]])
-    header = ["Method", "Pre-training", "Frames", "Rank-1, any", "EER, any", "Rank-1, same place", "EER, same place"]
+    header = ["Method", "Pre-training", "Frames", "Rank-1, any", "EER, any", "Rank-1, central", "EER, central"]
     return markdown([*header, "Paper's rank-1", "Paper's EER"], ([it or "" for it in line] for line in lines))
-
-
-def with_note(method: str, rows: pd.DataFrame) -> str:
-    """A method's name, and how the model in these rows departs from the paper's."""
-    notes = rows.note[(rows.method == method) & (rows.note != "")]
-    return ", ".join([method, *notes.unique()])
-
-
-def _measured(rows: pd.DataFrame) -> list[str]:
-    scored = set(rows.setting)
-    return [
-        cell(rows, metric, setting) if setting in scored else NOT_SCORED
-        for setting in TABLED_SETTINGS
-        for metric in ("rank1", "eer")
-    ]
 
 
 def pivot_table(lab: Lab, table: str, across: str, quiet: bool = False) -> None:

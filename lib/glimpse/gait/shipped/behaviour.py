@@ -69,7 +69,7 @@ def _steps(training: Training) -> Behaviour:
     people = _stick_figures(training.data.roommates)
     torch.manual_seed(0)
     model = training.untrained().train()
-    task = recipe.whole_task(model, people, None)
+    task = recipe.task(model, people, None)
     batch = training.recipe.batches(people, None)(np.random.default_rng(0), frames=2, cycle=slice(1))
     found = {
         "the first weights": [weights.square().mean().sqrt().item() for weights in model.parameters()],

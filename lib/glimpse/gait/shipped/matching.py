@@ -24,9 +24,7 @@ MOST_NAMED = 6  # settings; a recipe that differs in more is another one altoget
 def standing_in(lab: Workspace, training: Training) -> Trained | None:
     """The shipped result of this training, if there is one. If there nearly is, the lab is told what differs."""
     plain = _plain(training)
-    if not isinstance(plain.data, Population) or any(
-        link.rehearsed for link in plain.chain()
-    ):  # nothing real or fine-tuned is shipped
+    if not isinstance(plain.data, Population) or plain.rehearsed:  # nothing real or fine-tuned is shipped
         return None
     settings = as_data(plain)
     unlike = {name: differences(settings, record["recipe"]) for name, record in shipped.index().items()}
