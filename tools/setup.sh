@@ -54,7 +54,7 @@ if [[ -z "$present" ]] || ! "$python" -m pip --version >/dev/null 2>&1; then
 fi
 
 echo "Installing Glimpse into $venv" >&2
-pip=("$python" -m pip install --quiet --disable-pip-version-check --constraint "$root/constraints.txt")
+pip=("$python" -m pip install --quiet --no-compile --disable-pip-version-check --constraint "$root/constraints.txt")
 if [[ "$(uname)" == Linux ]] && ! nvidia-smi >/dev/null 2>&1; then
     # PyPI's build for Linux brings gigabytes of CUDA with it.
     torch="$(grep -o '^torch==[0-9.]*' "$root/constraints.txt")+cpu"
@@ -62,4 +62,6 @@ if [[ "$(uname)" == Linux ]] && ! nvidia-smi >/dev/null 2>&1; then
         echo "PyTorch's CPU build is out of reach, so its default build is taken, which is much larger." >&2
 fi
 "${pip[@]}" --editable "$root$extras"
+# On every core, where pip would use one. A few libraries ship files that are not meant to compile.
+"$python" -W ignore -m compileall -qq -j 0 -x '/tests/' "$venv/lib" || true
 echo "$wanted$extras" >"$venv/installed"
