@@ -2,6 +2,8 @@
 
 import errno
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 # How PyTorch, NumPy, OpenCV and joblib say so. The system kills a worker that takes too much.
 OUT_OF_MEMORY = re.compile(
@@ -16,6 +18,15 @@ class GlimpseError(ValueError):
 
 class TrainingError(GlimpseError):
     """A training whose loss is no longer finite, or whose features have collapsed."""
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put a file's name before the cause of any mistake that is found in it."""
+    try:
+        yield
+    except GlimpseError as error:
+        raise GlimpseError(f"{source}: {error}") from None
 
 
 def one_line(error: BaseException) -> str:

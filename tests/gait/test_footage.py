@@ -7,13 +7,16 @@ import numpy as np
 import pytest
 from scipy.signal import find_peaks
 
+from glimpse.errors import GlimpseError
+from glimpse.gait import read_silhouettes
 from glimpse.gait.silhouettes import screening
 from glimpse.gait.silhouettes.crossings import find_crossings, turns
+from glimpse.gait.silhouettes.masks import AVERAGE
 from glimpse.gait.silhouettes.normalising import normalise
 from glimpse.gait.silhouettes.segmentation import footage
 from glimpse.gait.silhouettes.segmentation.background import _median
 from glimpse.gait.silhouettes.segmentation.camera import with_poses
-from glimpse.synthetic.videos import crossing, filmed
+from glimpse.synthetic.videos import crossing, filmed, in_a_lab
 
 
 @pytest.fixture(scope="module")
@@ -22,10 +25,14 @@ def across(walks):
 
 
 def screen(masks):
-    """The good crossings of some masks, as if a video had given them, and the chief cause of what was dropped."""
+    """The good crossings of some masks, and the chief cause of what was dropped."""
     skipped = []
     crossings = find_crossings((("", mask.copy) for mask in masks), skipped)
-    return list(screening.screened(crossings, 25, skipped, filmed=True)), screening.chief_cause(skipped)
+    return list(screening.screened(crossings, skipped)), screening.chief_cause(skipped)
+
+
+def cut(frames):
+    return read_silhouettes(np.stack(list(frames)), "graph-cut")
 
 
 def overlap(frames, truth):
@@ -91,9 +98,9 @@ def test_the_turns_of_a_path_are_its_prominent_peaks(seed):
 def test_frames_behind_a_doorpost_are_dropped_and_the_rest_kept(across):
     hidden = across.copy()
     hidden[..., :70] = hidden[..., -70:] = 0
-    (kept,), _ = screen(hidden)
-    assert len(kept) > 50
-    assert (hidden[kept.times].sum(axis=(1, 2)) / across[kept.times].sum(axis=(1, 2))).min() > 0.6
+    (kept,) = footage.crossings((("", frame.copy) for frame in in_a_lab(hidden[::2])), 12.5, [])
+    assert len(kept) > 25
+    assert (hidden[2 * kept.times].sum(axis=(1, 2)) / across[2 * kept.times].sum(axis=(1, 2))).min() > 0.6
 
 
 def test_a_treadmill_is_a_walk_though_it_goes_nowhere(walks):
@@ -107,12 +114,39 @@ def test_what_is_not_one_whole_walker_from_the_side_is_named(walks, across):
         frame[100:160, 10 + 5 * time : 150 + 5 * time] = 255
     facing = [normalise(mask) for mask in replace(walks[0], veer=np.pi / 2).masks(exact=True)]
     cases = [
-        (across[:-25] | across[25:], screening.TWO),
-        (across[:-9] | across[9:], screening.TWO),
+        (across[45:-70] | across[70:-45], screening.TWO),
+        (across[45:-54] | across[54:-45], screening.TWO),
         (replace(walks[0], veer=-1.3).masks(exact=True), screening.FRONTAL),
-        (np.pad(facing, ((0, 0), (9, 9), (9, 9))), screening.NO_STRIDE),
+        (np.pad(facing, ((0, 0), (9, 9), (9, 9))), screening.FRONTAL),
+        (facing[:1], screening.FRONTAL),
+        (across[[np.argmin([cv2.boundingRect(mask)[2] for mask in across[50:80]]) + 50] * 30], screening.NO_STRIDE),
+        ([cv2.line(across[70].copy(), (180, 178), (300, 185), 255, 6)], screening.SHADOWED),
+        ([np.mean([normalise(mask) for mask in across[50:100]], axis=0)], AVERAGE),
         (across[:, :135], screening.CUT_OFF),
         (box, screening.NO_WALKER),
-        (across[60:65], screening.BRIEF),
     ]
     assert [screen(masks) for masks, _ in cases] == [([], cause) for _, cause in cases]
+
+
+@pytest.mark.parametrize("shadow", ["wall", "floor", "sun"])
+def test_graph_cut_gives_the_true_silhouettes_or_refuses_a_shadow(across, shadow):
+    truth = np.mean([normalise(mask) for mask in across[30:-30:3]], axis=0) / 255
+    try:
+        read = cut(in_a_lab(across[::3], shadow))
+    except GlimpseError as error:
+        assert "shadow" in str(error)
+    else:
+        assert np.abs(read.mean(axis=0) / 255 - truth).mean() < 0.02
+
+
+def test_graph_cut_refuses_a_flicker(across):
+    with pytest.raises(GlimpseError, match="long enough"):
+        cut(in_a_lab(np.concatenate([0 * across[:8], across[60:65]])))
+
+
+def test_graph_cut_refuses_what_does_not_cross_the_picture(across, walks):
+    on_the_spot = replace(walks[0], room=replace(walks[0].room, scene=replace(walks[0].scene, treadmill=True)))
+    slow = walks[0].masks(exact=True, times=np.arange(40) / 8)
+    for masks in (on_the_spot.masks(exact=True)[:40], slow, across[70:71]):
+        with pytest.raises(GlimpseError, match="learned segmentation can"):
+            cut(in_a_lab(masks))

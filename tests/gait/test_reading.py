@@ -74,6 +74,20 @@ def test_one_mask_is_turned_by_its_shape(tmp_path, masks, clean):
     assert np.abs(read_silhouettes(tmp_path / "mask.png") / 255 - clean[:1] / 255).mean() < 0.001
 
 
+def test_an_array_is_read_as_its_files_are(masks, clean):
+    assert np.array_equal(read_silhouettes(masks[20:32] > 0), clean)
+    assert np.array_equal(read_silhouettes(masks[20] / 255), clean[:1])
+    with pytest.raises(GlimpseError, match="the array: expected"):
+        read_silhouettes(np.zeros(5))
+
+
+def test_another_recording_among_the_frames_is_named(tmp_path, masks, clean, write_frames):
+    first, *others = map(Image.fromarray, masks[:3])
+    first.save(write_frames(tmp_path, masks[20:32]) / "walk.gif", save_all=True, append_images=others)
+    with pytest.warns(UserWarning, match=r"walk\.gif is left out"):
+        assert np.array_equal(read_silhouettes(tmp_path), clean)
+
+
 def test_a_broken_frame_is_skipped_with_a_warning(tmp_path, masks, clean, write_frames):
     path = write_frames(tmp_path, masks[20:32]) / "003.png"
     path.write_bytes(path.read_bytes()[:200])
@@ -91,13 +105,14 @@ def film(tmp_path, walks):
 
 
 def test_a_video_gives_the_true_silhouettes(film, walks):
-    read, truth = read_silhouettes(film) > 127, np.stack([normalise(mask) for mask in walks[0].masks(exact=True)]) > 127
+    read = read_silhouettes(film, "graph-cut", whole_cycles=True) > 127
+    truth = np.stack([normalise(mask) for mask in walks[0].masks(exact=True)]) > 127
     assert (read & truth).sum() / (read | truth).sum() > 0.85
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
 def test_a_videos_name_need_not_be_utf_8(film):
-    assert video.frame_count(film.rename(film.with_name(os.fsdecode(b"caf\xe9.avi")))) == 60
+    assert video.stated_length_and_rate(film.rename(film.with_name(os.fsdecode(b"caf\xe9.avi")))) == (60, 25)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -114,12 +129,10 @@ def test_the_graph_cut_is_the_best_of_all_labellings(seed):
 
 def test_bad_input_names_the_file_and_the_cause(tmp_path):
     Image.new("L", (80, 80)).save(tmp_path / "blank.png")
-    Image.linear_gradient("L").save(tmp_path / "photo.png")
     (tmp_path / "text.mp4").write_text("not a video")
     (tmp_path / "empty").mkdir()
     causes = {
         "blank.png": "no one",
-        "photo.png": "a photograph",
         "text.mp4": "not a readable video",
         "empty": "no images",
     }

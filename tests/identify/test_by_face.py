@@ -71,3 +71,14 @@ def test_the_face_in_a_real_photograph_is_the_one_found():
     ((face,),) = (look.crops for look in best_looks([photograph], every=1))
     corner = cv2.minMaxLoc(cv2.matchTemplate(photograph, face, cv2.TM_SQDIFF))[2]
     assert np.add(corner, len(face) / 2) == pytest.approx([224, 118], abs=12)  # her nose
+
+
+def test_a_recording_is_no_distance_from_itself_and_is_named(tmp_path, write_frames):
+    for person in range(3):
+        write_frames(tmp_path / str(person), crops(person, 3))
+    best = Gallery.enrol(tmp_path, ByFace("cpu")).identify(tmp_path / "1")[0]
+    assert (best.name, best.distance, best.accepted) == ("1", pytest.approx(0, abs=1e-4), True)
+
+
+def test_a_crop_in_deep_shade_is_a_face():
+    assert [look.crops.shape for look in best_looks([30 + crops(0)[0] // 14], every=1)] == [(1, 64, 64)]

@@ -11,12 +11,11 @@ from PIL import Image
 from glimpse import gait
 from glimpse.cli import main
 from glimpse.errors import GlimpseError
-from glimpse.files.extracts import Extract
+from glimpse.files.extracts import fused
 from glimpse.files.video import read_frames, write_video
-from glimpse.gait.identification import ByGait
+from glimpse.gait.identification import ByGait, mean_feature
 from glimpse.identify import examples
-from glimpse.identify.gallery import Gallery, Reading, read
-from glimpse.identify.thresholds import FARS, threshold_for
+from glimpse.identify.gallery import Gallery, read
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +26,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def gallery(folder):
-    return Gallery.enrol(folder / "gallery", ByGait.load())
+    return Gallery.enrol(folder / "gallery", ByGait.load(segmenter="graph-cut"))
 
 
 @pytest.fixture
@@ -39,7 +38,7 @@ def identify(tmp_path, monkeypatch, capsys, walks, write_frames):
     write_frames(tmp_path / "probe", walks[0].masks()[30:, :, ::-1])
 
     def run(*arguments):
-        status = main(["identify", "--sheet", "sheet.png", "gallery", *map(str, arguments)])
+        status = main(["identify", "--sheet", "sheet.png", "--runs", "runs", "gallery", *map(str, arguments)])
         return status, *capsys.readouterr()
 
     return run
@@ -54,7 +53,14 @@ def test_a_known_walker_is_accepted_and_a_stranger_is_only_ranked(folder, galler
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("empty", "no walker"), ("pair", "two people"), ("pan", "camera moves"), ("towards", "frontal")]
+    ("name", "cause"),
+    [
+        ("empty", "no walker"),
+        ("pair", "two people"),
+        ("pan", "camera moves"),
+        ("towards", "frontal"),
+        ("shadow", "has a shadow"),
+    ],
 )
 def test_each_mistake_in_filming_is_named(folder, gallery, name, cause):
     with pytest.raises(GlimpseError, match=f"{name}.avi: .*{cause}"):
@@ -73,18 +79,12 @@ def test_a_phone_held_upright_gives_the_same_answer(folder, gallery, tmp_path):
     assert (best.name, best.accepted) == ("person 3", True)
 
 
-def test_the_threshold_loosens_with_the_rate_and_is_the_shipped_models_alone(gallery):
-    limits = [threshold_for(gallery.method, 30, far) for far in np.geomspace(FARS[0], FARS[-1], 9)]
-    assert (np.diff(limits) > 0).all()
-    assert threshold_for(gallery.method, 1, 1) > threshold_for(gallery.method, 2, 1)
-    with pytest.raises(GlimpseError, match="threshold of its own"):
-        threshold_for(ByGait(gallery.method.model), 30, 1)
-
-
 def test_the_fused_feature_is_the_models_own(gallery, tmp_path, masks, write_frames):
-    key, count = gallery.method.fuse(read(write_frames(tmp_path, masks), gallery.method).extracts)
-    assert count == len(masks)
-    assert key == pytest.approx(gallery.method.model.embed_set(gait.read_silhouettes(tmp_path)), abs=1e-5)
+    walk = fused(read(write_frames(tmp_path, masks), gallery.method).extracts)
+    assert walk.amount == len(masks)
+    assert mean_feature(walk.keys) == pytest.approx(
+        gallery.method.model.embed_set(gait.read_silhouettes(tmp_path)), abs=1e-5
+    )
 
 
 def test_json_ranks_everyone_and_the_sheet_shows_what_was_read(identify):
@@ -235,15 +235,29 @@ def test_an_answer_stands_where_the_default_sheet_cannot_be_written(identify, tm
     assert identify("probe", "--sheet", "a file/sheet.png")[0] == 1
 
 
-def test_no_one_is_accepted_while_someone_nearer_is_not(gallery):
-    """One mask has a laxer threshold than a walk."""
-    strict, lax = (threshold_for(gallery.method, amount, 0.1) for amount in (30, 1))
+def test_a_probe_of_two_people_is_refused(identify, tmp_path, walks, write_frames):
+    write_frames(tmp_path / "apart/one", walks[2].masks()[10:40])
+    write_frames(tmp_path / "apart/other", walks[3].masks()[10:40])
+    write_frames(tmp_path / "in turn", np.concatenate([walk.masks()[10:40] for walk in walks[2:]]))
+    status, printed, _ = identify("apart", "in turn", "--json")
+    assert (status, ["two different people" in answer["error"] for answer in json.loads(printed)]) == (1, [True] * 2)
 
-    def at(distance, amount):
-        angle = 2 * np.arcsin(distance / 2)
-        return Reading([Extract(np.array([np.cos(angle), np.sin(angle)]), np.zeros(0), "", amount)], [])
 
-    people = {"walk": at(strict + 0.01, 30), "mask": at(lax - 0.01, 1)}
-    matches = Gallery(gallery.method, people).rank(at(0, 30).extracts, 0.1)
-    assert [(match.name, match.accepted) for match in matches] == [("walk", False), ("mask", False)]
-    assert Gallery(gallery.method, {"mask": people["mask"]}).rank(at(0, 30).extracts, 0.1)[0].accepted
+def test_a_walk_enlarged_or_slowed_is_still_its_owners(identify, tmp_path, walks, write_frames):
+    masks = walks[0].masks()[30:]
+    write_frames(tmp_path / "large", [cv2.resize(mask, None, fx=4, fy=4) for mask in masks[::2]])
+    write_frames(tmp_path / "slow", masks.repeat(4, axis=0))
+    answers = json.loads(identify("large", "slow", "--json")[1])
+    assert [(it["matches"][0]["name"], it["matches"][0]["accepted"]) for it in answers] == [("Zoë", True)] * 2
+
+
+def test_an_enrolled_recording_is_read_once_and_again_when_it_changes(identify, tmp_path, walks, monkeypatch):
+    first = identify("probe/007.png", "--json")[1]
+    opened = []
+    monkeypatch.setattr(Image, "open", lambda path, ordinary=Image.open: opened.append(path) or ordinary(path))
+    assert identify("probe/007.png", "--json")[1] == first
+    assert {path.parent.name for path in opened} == {"probe"}
+    for path, mask in zip(sorted(tmp_path.glob("gallery/Zoë/*/*/*.png")), walks[3].masks(), strict=False):
+        Image.fromarray(mask).save(path)
+    assert identify("probe/007.png", "--json")[1] != first
+    assert (tmp_path / "runs/stages/.gitignore").read_text() == "*\n"

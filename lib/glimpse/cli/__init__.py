@@ -8,11 +8,12 @@ import sys
 from collections.abc import Sequence
 
 from glimpse.errors import one_line, printable
-from glimpse.files.places import DEFAULT_FAR, DEFAULT_PROFILE, PROFILE_NAMES
+from glimpse.files.places import DEFAULT_FAR, DEFAULT_PROFILE, PROFILE_NAMES, SEGMENTERS
 
 COMMANDS = {
     "run": "glimpse.cli.run:run",
     "identify": "glimpse.cli.identify:identify",
+    "reconstruct": "glimpse.cli.reconstruct:reconstruct",
     "upscale": "glimpse.cli.upscale:upscale",
     "notebooks": "glimpse.course.exercises:copy_notebooks",
     "train": "glimpse.cli.train:train_by_name",
@@ -26,6 +27,7 @@ def parser() -> argparse.ArgumentParser:
     commands = glimpse.add_subparsers(dest="command", required=True)
     run = commands.add_parser("run", help="run the notebooks, and regenerate every figure and table")
     identify = commands.add_parser("identify", help="rank some enrolled people by how like a recording they are")
+    reconstruct = commands.add_parser("reconstruct", help="draw a whole walk from one photograph, as PA-GCRNet does")
     upscale = commands.add_parser("upscale", help="enlarge a picture, or a frame of a clip, by super-resolution")
     notebooks = commands.add_parser("notebooks", help="copy the notebooks into a folder, to open in JupyterLab")
     train = commands.add_parser("train", help="run one training into the cache, without Jupyter; also under torchrun")
@@ -34,6 +36,12 @@ def parser() -> argparse.ArgumentParser:
 
     _add_identify_options(identify)
     _add_upscale_options(upscale)
+    reconstruct.epilog = "The walk is a guess from one outline, and is not how anyone was seen to move."
+    reconstruct.add_argument("source", metavar="INPUT", help="a photograph, a mask or a video, from the side")
+    reconstruct.add_argument("-o", "--output", metavar="FILE", required=True, help="for the result, such as walk.gif")
+    cutting = "learned, the default, fetches 323 MB once; graph-cut needs a fixed camera and no shadows"
+    for command in (identify, reconstruct):
+        command.add_argument("--segmenter", choices=SEGMENTERS, default=SEGMENTERS[0], help=cutting)
     notebooks.add_argument("folder", metavar="DIR", help="a notebook that is already there is left as it is")
     train.add_argument("recipe", metavar="RECIPE", help="such as joint or stripnet; a wrong name lists them all")
     datasets = "such as casia-b, or the name of a folder of people in --data (default: the recipe's synthetic set)"
@@ -58,7 +66,7 @@ def parser() -> argparse.ArgumentParser:
     bench.add_argument("--only", metavar="JOB", nargs="+", action="extend", help="jobs by name, such as: pair scoring")
     for command in (run, train, bench):
         command.add_argument("--profile", choices=PROFILE_NAMES, default=DEFAULT_PROFILE, help="default: %(default)s")
-    for command in (run, identify, upscale, train, bench):
+    for command in (run, identify, reconstruct, upscale, train, bench):
         command.add_argument(
             "--device", metavar="D", help="cuda, cuda:1, mps or cpu (default: a CUDA card that works, or else cpu)"
         )
@@ -70,12 +78,13 @@ def _add_identify_options(identify: argparse.ArgumentParser) -> None:
     add = identify.add_argument
     strictness = identify.add_mutually_exclusive_group()
     add("gallery", metavar="GALLERY", help="a folder for each person, holding recordings of them")
-    add("probes", metavar="PROBE", nargs="+", help="a fixed camera's video, a folder of images, or one image")
-    add("--by", choices=("gait", "face"), default="gait", help="default: %(default)s, whose images are masks")
+    add("probes", metavar="PROBE", nargs="+", help="a video, a photograph, a mask, or a folder of them")
+    add("--by", choices=("gait", "face"), default="gait", help="default: %(default)s")
     add("--json", dest="as_json", action="store_true", help="print every ranking as JSON")
     add("--sheet", metavar="PNG", help="for the pictures of what was extracted (default: runs/contact_sheet.png)")
+    add("--runs", metavar="DIR", help="for the cache of the enrolled recordings (default: runs/)")
     add("--weights", metavar="FILE", help="a gait model of your own; it needs --threshold")
-    rate = "the false-accept rate for each person compared, from 0.1 to 10 (default: %(default)s)"
+    rate = "the chance that a stranger gets any name, in percent from 0.1 to 10 (default: %(default)s)"
     strictness.add_argument("--far", metavar="PERCENT", type=percent, default=DEFAULT_FAR, help=rate)
     strictness.add_argument("--threshold", metavar="D", type=float, help="accept within this distance instead")
 

@@ -1,19 +1,21 @@
 """`glimpse identify`: enrol a gallery, rank it for each probe, and leave a contact sheet."""
 
 import json
-import sys
+import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from glimpse.cache.stages import Stages
 from glimpse.errors import GlimpseError, one_line, printable
 from glimpse.files.atomic import replacing
 from glimpse.files.extracts import Method
-from glimpse.files.places import home, make_private_folder
-from glimpse.identify.gallery import Gallery, Match, Reading, read
+from glimpse.files.places import absolute, home, make_private_folder
+from glimpse.identify.gallery import Gallery, Match, Reading, read_probe
 from glimpse.identify.sheet import contact_sheet
 from glimpse.identify.thresholds import checked_far
 from glimpse.runtime.devices import choose_device
+from glimpse.runtime.progress import say
 
 SHOWN = 10  # of each ranking; --json has it all
 
@@ -22,17 +24,19 @@ def identify(
     gallery: str,
     probes: Sequence[str],
     by: str,
+    segmenter: str,
     as_json: bool,
     far: float,
     threshold: float | None,
     weights: str | None,
     sheet: str | None,
+    runs: str | None,
     device: str | None,
 ) -> int:
     """A probe or a person that cannot be read stops none of the others, and makes the exit status 1."""
     picture = Path(sheet).expanduser() if sheet else home() / "runs" / "contact_sheet.png"
     _check([gallery, *probes], far, threshold, weights, picture)
-    enrolled = Gallery.enrol(gallery, _method(by, weights, device))
+    enrolled = Gallery.enrol(gallery, _method(by, segmenter, weights, device), _stages(runs, gallery))
     for name, person in enrolled.people.items():
         _report(person, f"{name} is not enrolled; ")
     for path in enrolled.strays:
@@ -40,7 +44,7 @@ def identify(
 
     answers, asked = [], {}
     for probe in probes:
-        asked[probe] = reading = read(Path(probe).expanduser(), enrolled.method)
+        asked[probe] = reading = read_probe(Path(probe).expanduser(), enrolled.method)
         _report(reading)
         matches = enrolled.rank(reading.extracts, far, threshold) if reading.extracts else []
         answers.append({"probe": probe, "matches": list(map(asdict, matches))} | _error(reading))
@@ -49,7 +53,7 @@ def identify(
     if as_json:
         print(json.dumps(answers, indent=1))
     elif any(answer["matches"] for answer in answers):
-        rule = f"within {threshold:g}" if threshold else f"at a false-accept rate of {far:g}% for each person compared"
+        rule = f"within {threshold:g}" if threshold else f"nearer than all but about {far:g}% of strangers would be"
         print(f"Accepted means {rule}. A match is not evidence of identity.")
 
     try:
@@ -57,7 +61,7 @@ def identify(
             make_private_folder(picture.parent)
         with replacing(picture) as temporary:
             contact_sheet(enrolled.people, asked).save(temporary)
-        print(f"Contact sheet: {printable(str(picture))}", file=sys.stderr)
+        say(f"Contact sheet: {picture}")
     except (OSError, GlimpseError) as error:
         if sheet:
             raise
@@ -81,7 +85,19 @@ def _check(inputs: Sequence[str], far: float, threshold: float | None, weights: 
         raise GlimpseError(f"{picture}: is among the recordings; choose another place with --sheet")
 
 
-def _method(by: str, weights: str | None, device: str | None) -> Method:
+def _stages(runs: str | None, gallery: str) -> Stages | None:
+    """Where the enrolled recordings are kept, unless nothing can be written there or it would seem to be a person."""
+    folder = absolute(runs or home() / "runs") / "stages"
+    if folder.is_relative_to(absolute(gallery)):
+        return None
+    try:
+        make_private_folder(folder)
+    except (OSError, GlimpseError):
+        return None
+    return Stages(folder) if os.access(folder, os.W_OK) else None
+
+
+def _method(by: str, segmenter: str, weights: str | None, device: str | None) -> Method:
     """Each loads only its own libraries."""
     if by == "face":
         from glimpse.face.identification import ByFace
@@ -91,7 +107,7 @@ def _method(by: str, weights: str | None, device: str | None) -> Method:
         return ByFace(choose_device(device))
     from glimpse.gait.identification import ByGait
 
-    return ByGait.load(weights, choose_device(device))
+    return ByGait.load(weights, choose_device(device), segmenter)
 
 
 def _report(reading: Reading, if_empty: str = "") -> None:
@@ -100,7 +116,7 @@ def _report(reading: Reading, if_empty: str = "") -> None:
 
 
 def _say(text: str) -> None:
-    print(f"glimpse: {printable(text)}", file=sys.stderr)
+    say(f"glimpse: {text}")
 
 
 def _error(reading: Reading) -> dict[str, str]:

@@ -1,6 +1,8 @@
 """`glimpse upscale`: a picture by self-exemplars, or one frame of a clip by fusing its neighbours."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +10,12 @@ import numpy as np
 from PIL import Image
 
 from glimpse.arrays import Array, Pixels
-from glimpse.errors import GlimpseError, printable
+from glimpse.errors import GlimpseError, naming, printable
 from glimpse.face import bayesian_sr, colour, self_exemplar_sr
 from glimpse.face.bayesian import MOST_SAMPLES
 from glimpse.face.inputs import checked_scale
 from glimpse.files.atomic import replacing
-from glimpse.files.clips import frames_of, length_of
+from glimpse.files.clips import Clip, files_at, open_clip
 from glimpse.files.images import eight_bits
 from glimpse.runtime.progress import say
 
@@ -34,16 +36,23 @@ def upscale(
 ) -> None:
     path, target = Path(source).expanduser(), Path(output).expanduser()
     _check(path, target, frames)
-    pixels = _check_size(path, crop, scale)
-    length = length_of(path, lambda note: say(printable(f"glimpse: {path}: {note}")))
-    shown = length // 2 if at is None else at
-    if not 0 <= shown < length:
-        raise GlimpseError(f"{path}: has frames 0 to {length - 1}, and so no frame {at}")
-    count = min(frames, length)
-    first = int(np.clip(shown - count // 2, 0, length - count))
-    if count * pixels > MOST_SAMPLES:
-        raise GlimpseError(f"{path}: too large: over {MOST_SAMPLES:,} pixels in all; see --frames and --crop")
-    small = _stacked(path, first, count, crop)
+
+    def remark(note: str) -> None:
+        say(f"glimpse: {path}: {note}")
+
+    files = files_at(path, remark)
+    with naming(path):
+        clip = open_clip(files)
+        pixels = _check_size(clip, crop, scale)
+        length = clip.counted(remark)
+        shown = length // 2 if at is None else at
+        if not 0 <= shown < length:
+            raise GlimpseError(f"has frames 0 to {length - 1}, and so no frame {at}")
+        count = min(frames, length)
+        first = int(np.clip(shown - count // 2, 0, length - count))
+        if count * pixels > MOST_SAMPLES:
+            raise GlimpseError(f"too large: over {MOST_SAMPLES:,} pixels in all; see --frames and --crop")
+        small = _stacked(clip, first, count, crop)
 
     reference = shown - first
     if count == 1:
@@ -68,37 +77,39 @@ def _check(path: Path, target: Path, frames: int) -> None:
         raise GlimpseError(f"--frames is {frames}, and must be 1 or more")
 
 
-def _check_size(path: Path, crop: Sequence[int] | None, scale: int) -> int:
+def _check_size(clip: Clip, crop: Sequence[int] | None, scale: int) -> int:
     """From the first frame alone. Returns its number of pixels."""
-    frame = _stacked(path, 0, 1, crop)[0, ..., 0]
+    frame = _stacked(clip, 0, 1, crop)[0, ..., 0]
     height, width = frame.shape
     if min(height, width) < LEAST_SIDE:
-        raise GlimpseError(f"{path}: {width}×{height} is too small; each side needs {LEAST_SIDE} pixels")
+        raise GlimpseError(f"{width}×{height} is too small; each side needs {LEAST_SIDE} pixels")
     try:
         checked_scale(scale, frame)
     except GlimpseError as error:
-        raise GlimpseError(f"{path}: {error}; see --scale and --crop") from None
+        raise GlimpseError(f"{error}; see --scale and --crop") from None
     return frame.size
 
 
-def _stacked(path: Path, first: int, count: int, crop: Sequence[int] | None) -> Pixels:
+def _stacked(clip: Clip, first: int, count: int, crop: Sequence[int] | None) -> Pixels:
     """(T, H, W, 4)"""
     frames = []
     sizes = set()
-    for whole in frames_of(path, first, count):
+    for name, load in islice(clip.frames(first), count):
+        with naming(Path(name).name) if clip.length > 1 else nullcontext():
+            whole = load()
         sizes.add(whole.shape[:2])
         if len(sizes) > 1:
-            raise GlimpseError(f"{path}: its pictures differ in size, so they are not frames of one clip")
-        part = eight_bits(_cropped(whole, crop, path))
+            raise GlimpseError("its pictures differ in size, so they are not frames of one clip")
+        part = eight_bits(_cropped(whole, crop))
         frames.append(np.array(Image.fromarray(part).convert("RGBA")))
     return np.stack(frames)
 
 
-def _cropped(frame: Array, crop: Sequence[int] | None, path: Path) -> Array:
+def _cropped(frame: Array, crop: Sequence[int] | None) -> Array:
     rows, columns = frame.shape[:2]
     left, top, width, height = crop or (0, 0, columns, rows)
     if not (0 <= left < left + width <= columns and 0 <= top < top + height <= rows):
-        raise GlimpseError(f"{path}: --crop must lie within its {columns}×{rows} pixels")
+        raise GlimpseError(f"--crop must lie within its {columns}×{rows} pixels")
     return frame[top : top + height, left : left + width]
 
 

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from glimpse.arrays import Pixels
@@ -12,13 +13,14 @@ from glimpse.errors import GlimpseError
 from glimpse.face.finding import Box, confirmed, follow, has_moved, moving_parts, search
 
 FRAMES = 5  # that are fused, as in the paper
-MOST_LOOKS = 8
+MOST_LOOKS = 16
 PART_PIXELS = 40_000  # at which something that moves is searched
 WHOLE_PIXELS = 640 * 360  # and the whole picture, which takes a third of a second
 LARGE = 32  # pixels across; such a face needs no other frame
 SETTLED = 16  # windows, after which a face that is being tracked is searched past only now and then
 WHOLE_EVERY = 8  # windows of a video
 SAME_SCENE = 16  # grey levels, by which most pixels differ at most from one frame to the next
+FAINTEST = 0.04  # contrast, of a crop that may be a face and not a stain
 COMPANION = 0.6  # of the face's size, from which another one is a second person
 MOST_COMPANY = 0.3  # of the looks
 
@@ -91,8 +93,18 @@ def _look(frames: Sequence[Pixels], reference: int, faces: list[Box], moves: boo
 def _as_a_crop(picture: Pixels) -> Box | None:
     """The whole picture, if it is a face and little else."""
     whole = Box(picture.shape[1] / 2, len(picture) / 2, picture.shape[1])
-    face = confirmed(picture, whole) if 0.7 < len(picture) / whole.size < 1.5 else None
+    if not 0.7 < len(picture) / whole.size < 1.5:
+        return None
+    face = confirmed(picture, whole)
+    if not face and picture.std() > FAINTEST * picture.mean():
+        face = confirmed(_stretched(picture), whole)
     return whole if face and len(picture) == whole.size and face.size > 0.85 * whole.size else face
+
+
+def _stretched(picture: Pixels) -> Pixels:
+    """From black to white, with less noise. A face in shade, or against the light, has few grey levels."""
+    smooth = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), len(picture) / 100)
+    return np.asarray(cv2.normalize(smooth, smooth, 0, 255, cv2.NORM_MINMAX), np.uint8)
 
 
 def _distinct(picture: Pixels, candidates: Iterable[Box], known: Sequence[Box] = ()) -> list[Box]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 
+import cv2
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence
+from PIL import ExifTags, Image, ImageOps, ImageSequence
 from pillow_heif import register_heif_opener
 
 from glimpse.arrays import Array, Pixels
@@ -49,29 +50,33 @@ def read_image(path: Path) -> Array:
 def read_animation(path: Path) -> Iterator[Array]:
     """Each frame of a GIF, or each page of a TIFF, as `read_image` gives a picture."""
     with _opened(path) as image:
-        for count, frame in enumerate(ImageSequence.Iterator(image), 1):
-            if count > MOST_FRAMES:
-                raise GlimpseError(f"too long: over {MOST_FRAMES:,} frames")
-            yield _pixels(frame)
+        yield from map(_pixels, ImageSequence.Iterator(image))
 
 
-def is_animation(path: Path) -> bool:
-    """A file that cannot be opened is not one; reading it says why."""
+def count_frames(path: Path) -> int:
+    """A file that cannot be opened counts as one; reading it says why."""
     with suppress(GlimpseError), _opened(path) as image:
-        return _has_frames(image)
-    return False
+        return int(getattr(image, "n_frames", 1)) if _has_frames(image) else 1
+    return 1
 
 
 def eight_bits(image: Array) -> Pixels:
     """From what `read_image` gives: (H, W) if grey, and otherwise (H, W, 4)."""
     if image.dtype == np.uint8:
         return image
-    return np.rint(image / (1 / 255 if image.dtype == bool else 257)).astype(np.uint8)
+    white = 1 if image.max() <= 1 else 255 if image.max() <= 255 and image.dtype != np.uint16 else 2**16 - 1
+    return np.rint(image * (255 / white)).clip(0, 255).astype(np.uint8)
 
 
 def as_grey(image: Array) -> Pixels:
     """An image's brightness in 8 bits: (H, W)."""
-    return np.asarray(Image.fromarray(image).convert("L")) if image.ndim == 3 else eight_bits(image)
+    return np.asarray(cv2.cvtColor(image, cv2.COLOR_RGBA2GRAY)) if image.ndim == 3 else eight_bits(image)
+
+
+def as_rgb(image: Array) -> Pixels:
+    """(H, W, 3) in 8 bits."""
+    image = eight_bits(image)
+    return np.ascontiguousarray(image[..., :3]) if image.ndim == 3 else np.dstack([image] * 3)
 
 
 def read_grey(path: Path) -> Pixels:
@@ -99,5 +104,6 @@ def _has_frames(image: Image.Image) -> bool:
 def _pixels(image: Image.Image) -> Array:
     if image.width * image.height > MOST_PIXELS:
         raise GlimpseError(f"too large: {image.width}×{image.height} is over {MOST_PIXELS:,} pixels")
-    shown = ImageOps.exif_transpose(image)
+    is_upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+    shown = image if is_upright else ImageOps.exif_transpose(image)
     return np.asarray(shown if shown.mode[0] in "1IF" or shown.mode == "L" else shown.convert("RGBA"))

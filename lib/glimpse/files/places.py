@@ -11,7 +11,8 @@ CHECKOUT = None if (PACKAGE / "notebooks").is_dir() else PACKAGE.parents[1]  # a
 NOTEBOOKS = (CHECKOUT or PACKAGE) / "notebooks"
 PROFILE_NAMES = ("smoke", "quick", "standard", "paper")
 DEFAULT_PROFILE = "standard"
-DEFAULT_FAR = 0.1  # percent
+DEFAULT_FAR = 1.0  # percent
+SEGMENTERS = ("learned", "graph-cut")  # the first is the default
 SHARED = "GLIMPSE_SHARED_RUNS"  # the environment variable that names someone else's runs/
 
 Place = str | os.PathLike[str] | None

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from glimpse.errors import GlimpseError
-from glimpse.files.images import ANIMATED_SUFFIXES, IMAGE_SUFFIXES, is_animation, list_folder
+from glimpse.files.images import ANIMATED_SUFFIXES, IMAGE_SUFFIXES, count_frames, list_folder
 from glimpse.files.video import is_video
 
 MOST_DEPTH = 3  # of folders within a person's
@@ -46,10 +46,15 @@ def person_folders(folder: Path) -> list[Path]:
     return folders
 
 
+def strays_in(folder: Path) -> list[Path]:
+    """The files that are in no one's folder."""
+    return [path for path in list_folder(folder) if not path.is_dir()]
+
+
 def _images(folder: Path) -> list[Path]:
     images = (path for path in list_folder(folder) if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file())
     return [path for path in images if not _is_clip(path)]
 
 
 def _is_clip(path: Path) -> bool:
-    return path.suffix.lower() in ANIMATED_SUFFIXES and is_animation(path)
+    return path.suffix.lower() in ANIMATED_SUFFIXES and count_frames(path) > 1

@@ -17,7 +17,6 @@ from glimpse.runtime.progress import progress
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".avi", ".mkv", ".m4v", ".webm", ".mts", ".mpg", ".wmv", ".3gp")
 WHOLE = 0.9  # of the length that a file states, which is only an estimate in some formats
-CUT_SHORT = "the file is cut short"
 ONLY_ERRORS = 2  # OpenCV's level of logging
 USUAL_RATE = 25.0  # frames a second, of a recording that does not say
 
@@ -64,19 +63,16 @@ def _grabbed(capture: cv2.VideoCapture, label: str, say: Say) -> Iterator[None]:
             raise GlimpseError("not a readable video")
         seconds = stated / (capture.get(cv2.CAP_PROP_FPS) or USUAL_RATE)
         if say and count < WHOLE * stated and reached < WHOLE * seconds:  # a phone's rate varies, so both are tried
-            say(f"{CUT_SHORT}, after {reached:.1f} of its {seconds:.1f} seconds")
+            say(f"the file is cut short, after {reached:.1f} of its {seconds:.1f} seconds")
     finally:
         capture.release()
 
 
-def frame_rate(path: Path) -> float:
-    """Frames a second, as far as the file says."""
-    rate = _open(path).get(cv2.CAP_PROP_FPS)
-    return rate if 0 < rate <= 1000 else USUAL_RATE
-
-
-def frame_count(path: Path) -> int:
-    return int(_open(path).get(cv2.CAP_PROP_FRAME_COUNT))
+def stated_length_and_rate(path: Path) -> tuple[int, float]:
+    """Frames, and frames a second, as far as the file says."""
+    capture = _open(path)
+    rate = capture.get(cv2.CAP_PROP_FPS)
+    return max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0), rate if 0 < rate <= 1000 else USUAL_RATE
 
 
 def write_video(path: Path, frames: Iterator[Pixels] | Pixels, rate: float = USUAL_RATE) -> Path:

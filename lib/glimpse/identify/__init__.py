@@ -2,6 +2,6 @@
 
 from glimpse.identify.gallery import Gallery, read, read_all
 from glimpse.identify.sheet import contact_sheet
-from glimpse.identify.thresholds import FARS, pair_distances, threshold_for
+from glimpse.identify.thresholds import pair_distances, standing, threshold_for
 
-__all__ = ["FARS", "Gallery", "contact_sheet", "pair_distances", "read", "read_all", "threshold_for"]
+__all__ = ["Gallery", "contact_sheet", "pair_distances", "read", "read_all", "standing", "threshold_for"]

@@ -9,7 +9,7 @@ from PIL import Image
 from glimpse.files.video import write_video
 from glimpse.gait.datasets.synthetic import CORRIDOR, Population
 from glimpse.synthetic.heads import random_head
-from glimpse.synthetic.videos import at_the_door, crossing, filmed, to_and_fro
+from glimpse.synthetic.videos import at_the_door, crossing, filmed, in_a_lab, to_and_fro
 
 WALKERS = Population("synthetic-footage", CORRIDOR, train=0, test=0, walks=3, one_room=True)
 ENROLLED = 4
@@ -28,6 +28,7 @@ def write_walks(folder: Path) -> None:
     write_video(folder / "mistakes/empty.avi", filmed(0 * one.masks()))
     write_video(folder / "mistakes/pair.avi", filmed(one.masks(exact=True) | other.masks(exact=True)[..., ::-1]))
     write_video(folder / "mistakes/pan.avi", filmed(one.masks(exact=True), drift=2))
+    write_video(folder / "mistakes/shadow.avi", in_a_lab(crossing(one), "wall"))
     write_video(folder / "mistakes/towards.avi", filmed(replace(one, veer=-1.2).masks(exact=True)))
 
 

@@ -15,7 +15,7 @@ LEAST_JOBS_A_WORKER = 32  # a worker takes a second or two to start
 
 def say(text: str) -> None:
     """A remark, kept apart from a command's results."""
-    print(text, file=sys.stderr, flush=True)
+    print(printable(text), file=sys.stderr, flush=True)
 
 
 def progress[Item](items: Iterable[Item], label: str, total: int, done: int = 0) -> Iterator[Item]:

@@ -1,6 +1,7 @@
 """Synthetic people as a phone on a shelf would film them: entering, crossing, leaving, and coming back."""
 
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -14,6 +15,8 @@ NOISE = 4  # grey levels
 SHADOW = 0.85  # of the floor's brightness
 DOOR = (120, 160)  # rows and columns of the camera that films faces
 FINE = 4  # times finer than it, at which they are drawn
+
+type Shadow = Literal["wall", "floor", "sun"]
 
 
 def crossing(walk: Walk) -> Pixels:
@@ -44,6 +47,31 @@ def filmed(masks: Pixels, seed: int = 0, drift: float = 0.0) -> Iterator[Pixels]
         light = 1 - np.float32((1 - SHADOW) / 255) * cv2.warpAffine(mask, flattened, (columns, rows))
         frame = np.where(mask[..., None] > 0, cloth, seen * light[..., None]) + grain[rng.integers(rows) :][:rows]
         yield frame.clip(0, 255).astype(np.uint8)
+
+
+def in_a_lab(masks: Pixels, shadow: Shadow | None = None, seed: int = 0) -> Iterator[Pixels]:
+    """BGR frames of someone in dark grey before a pale, plain wall."""
+    rng = np.random.default_rng(seed)
+    wall = 200 + _mottle(rng, masks.shape[1:], 20, 4)[..., 0]
+    for mask in masks:
+        light = 1 - _shade(mask, shadow) if shadow and mask.any() else 1
+        frame = np.where(mask > 0, 50, wall * light) + rng.normal(0, 1.5, mask.shape)
+        yield np.dstack([frame.clip(0, 255).astype(np.uint8)] * 3)
+
+
+def _shade(mask: Pixels, shadow: Shadow) -> Array:
+    """The share of the light that is lost at each pixel."""
+    left, top, width, height = cv2.boundingRect(mask)
+    feet = left + width // 2, top + height
+    shade = np.zeros(mask.shape, np.float32)
+    if shadow == "floor":
+        cv2.ellipse(shade, (feet, (0.8 * height, 0.24 * height), 0), (0.4,), -1)
+    elif shadow == "sun":
+        cv2.line(shade, feet, (feet[0] + 3 * height, feet[1] + height // 8), (0.6,), height // 20 + 1)
+    else:
+        wider = cv2.dilate(mask, np.ones([round(0.16 * height) + 1] * 2))
+        shade += np.roll(wider, height // 20, axis=1) * np.float32(0.08 / 255)
+    return cv2.GaussianBlur(shade, (0, 0), (0.005 if shadow == "sun" else 0.03) * height)
 
 
 def at_the_door(head: Head, seed: int, size: int, frames: int = 30) -> Iterator[Pixels]:

@@ -14,7 +14,7 @@ from glimpse.gait.datasets.dataset import Dataset, Described, PreparedWalk, open
 from glimpse.gait.datasets.source import Recording, Source
 from glimpse.gait.datasets.synthetic import TREADMILL, Population, silhouettes_at, write_population
 from glimpse.gait.silhouettes.cycles import COMMON_FRAMES, central_cycle, shift_differences
-from glimpse.gait.silhouettes.reading import read_walk
+from glimpse.gait.silhouettes.reading import Segmentation, read_walk
 from glimpse.runtime.progress import parallel
 
 STANDARD_CANDIDATES = 24  # training walks
@@ -67,7 +67,7 @@ def _write_silhouettes(folder: Path, source: Source) -> None:
 
 
 def _read(recording: Recording) -> PreparedWalk:
-    walk = read_walk(recording.files)
+    walk = read_walk(recording.files, Segmentation(recording.segmenter, whole_cycles=True))
     labels = recording.subject, recording.walk, recording.role, recording.fps
     return PreparedWalk(*labels, walk.frames, walk.times, walk.skipped)
 

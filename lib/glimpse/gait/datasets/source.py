@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from glimpse.errors import GlimpseError
 from glimpse.files.images import IMAGE_SUFFIXES
+from glimpse.files.places import SEGMENTERS
 from glimpse.files.search import File
 from glimpse.gait.datasets.dataset import Described, Role
 from glimpse.gait.datasets.id_list import read_id_list
@@ -25,7 +26,8 @@ class Recording:
     walk: str
     role: Role
     fps: float
-    files: Sequence[File]  # masks in order, or one video or pickle
+    files: Sequence[File]  # masks or frames in order, or one video or pickle
+    segmenter: str = SEGMENTERS[0]  # unless they are masks
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """From a stream of masks to crossings: stretches in which someone goes one way across the picture."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 
 import cv2
@@ -8,15 +8,17 @@ import numpy as np
 
 from glimpse.arrays import Array, Pixels
 from glimpse.errors import GlimpseError
-from glimpse.gait.silhouettes.direction import LEAST_TRAVEL, faces_left
+from glimpse.files.clips import Frame
 from glimpse.gait.silhouettes.masks import to_mask
 from glimpse.gait.silhouettes.normalising import centre_of_gravity, isolate_walker, normalise
+from glimpse.gait.silhouettes.shapes import Shape, shape_chances
 
+LEAST_TRAVEL = 0.5  # body heights
+JUDGED = 8  # frames, by whose shape someone who hardly travels is turned
 LONGEST_GAP = 5  # frames without the walker, after which they may be going the other way
 LONGEST_RUN = 3000  # frames held at once, of someone who never leaves
 COMPANION = 0.6  # of the walker's height, from which another upright shape is a second person
 
-Frame = tuple[str, Callable[[], Array]]  # its name in messages, and how to get its image
 Skipped = list[tuple[str, str]]  # what, and why
 
 
@@ -38,9 +40,24 @@ class Crossing:
     def __getitem__(self, some: slice | Array) -> "Crossing":
         return Crossing(*(getattr(self, field.name)[some] for field in fields(self)))
 
+    @property
+    def travel(self) -> float:
+        """Body heights, to the right."""
+        each = np.median(np.diff(self.centres)) if len(self) > 1 else 0
+        return float(each * (len(self) - 1) / np.median(self.heights))
+
     def facing_left(self) -> "Crossing":
-        travel = np.median(np.diff(self.centres) if len(self) > 1 else 0) * (len(self) - 1) / np.median(self.heights)
-        return self if faces_left(self.frames, float(travel)) else replace(self, frames=self.frames[:, :, ::-1])
+        """Decided by the way that they travel, or by their shape if they hardly do."""
+        faces_left = self.travel < 0
+        if abs(self.travel) < LEAST_TRAVEL:
+            chances = shape_chances(self.frames[:: len(self) // JUDGED + 1]).sum(axis=0)
+            faces_left = chances[Shape.LEFT] >= chances[Shape.RIGHT]
+        return self if faces_left else replace(self, frames=self.frames[:, :, ::-1])
+
+    def without(self, causes: Array, skipped: Skipped) -> "Crossing":
+        """Less the frames that have a cause against them, which are added to `skipped`."""
+        skipped += [(str(name), cause) for name, cause in zip(self.names, causes, strict=True) if cause]
+        return self[causes == ""]
 
 
 def find_crossings(frames: Iterable[Frame], skipped: Skipped) -> Iterator[Crossing]:
