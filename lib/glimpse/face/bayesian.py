@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from glimpse.arrays import Array
 from glimpse.errors import GlimpseError
@@ -18,16 +19,26 @@ from glimpse.face.colour import recoloured
 from glimpse.face.inputs import Device, batches, checked_scale, grey_and_colour, on_device
 from glimpse.face.numerics import flow
 from glimpse.face.numerics.camera_blur import estimate_blur
-from glimpse.face.numerics.resampling import blur, gaussians, interpolated, sample
-from glimpse.face.numerics.solver import Operator, adjoint, conjugate_gradients, gradient_prior, l1_weights
+from glimpse.face.numerics.resampling import blur, camera_kernels, interpolated, sample
+from glimpse.face.numerics.solver import (
+    Operator,
+    adjoint,
+    conjugate_gradients,
+    gradient_prior,
+    l1_weights,
+    squared_gradient,
+)
 
 ROUNDS = 10
-STEPS = 20  # of conjugate gradients, in each round
+BLUR_AGAIN = 3  # the round in which the blur is read again, now that the noise is known
+STEPS = 14  # of conjugate gradients, in each round
 ALPHA, BETA = 1.0, 0.1  # the Gamma prior on each frame's θ
 ETA = 26.0  # the weight of the image's gradients, for an image of the frames' own size
 IMAGE_EPSILON = 0.02
-DATA_EPSILON = 2.0  # times a frame's noise
+DATA_EPSILON = 1.0  # times a frame's noise
 CLEAN = 350.0  # the θ of a frame whose only error is a good sensor's noise
+FLOW_ERROR = 0.022  # pixels, in frames of the usual contrast; it is more in fainter ones
+USUAL_CONTRAST = 0.06
 PRECONDITIONER = 0.3  # the share of a sample's weight that the blur leaves on the diagonal, roughly
 MOST_SAMPLES = 2**25  # pixels in all of one video's frames
 
@@ -52,9 +63,9 @@ def bayesian_sr(
 ) -> Array:
     """One image, `scale` times larger, from frames (T, H, W) from 0 to 1; or one for each of (N, T, H, W).
 
-    It shows the `reference` frame, by default the middle one. `blur_sigma` is the camera's Gaussian blur in output
-    pixels, by default estimated. `offset` is how far right of and below centre-aligned the frames were sampled, in
-    output pixels: `image[0::4, 0::4]` has an offset of −1.5. Colour is a last axis, of RGB or RGBA.
+    It shows the `reference` frame, by default the middle one. `blur_sigma` is the camera's blur in output pixels,
+    as a standard deviation, by default estimated. `offset` is how far right of and below centre-aligned the frames were
+    sampled, in output pixels: `image[0::4, 0::4]` has −1.5. Colour is a last axis, of RGB or RGBA.
     """
     return restore(frames, scale, reference, blur_sigma, offset, device).image
 
@@ -100,22 +111,34 @@ def estimate(
     held_out = _held_out(frames) & ~is_reference[..., None, None]
     sigma = estimate_blur(frames, scale) if known_sigma is None else frames.new_full([len(frames)], known_sigma)
     image = interpolated(frames[is_reference], scale, shift)
-    kernels = gaussians(sigma)
-    motion = moves * flow.coarse_to_fine(frames, frames[is_reference])
-    for remaining in reversed(range(ROUNDS)):
+    stiffness = flow.STIFFNESS * flow.contrast(frames)
+    motion = moves * flow.first_guess(frames, is_reference, stiffness)
+    doubt = moves[:, :, 0] * misplacement(frames)
+    for number in range(ROUNDS):
+        kernels = camera_kernels(sigma, scale)
         points = flow.landing_points(motion, shift)
         camera = partial(film, kernels=kernels, points=points)
         visible = flow.in_view(points).view_as(frames)
         residual = frames - motion[:, :, 2] - camera(image).view_as(frames)
         theta = update_noise(residual, visible & held_out, is_reference)
-        image = update_image(image, camera, residual, theta, fitted=visible & ~held_out if remaining else visible)
-        motion = moves * flow.refine(motion, frames, blur(image, kernels), shift)
+        fitted = visible if number == ROUNDS - 1 else visible & ~held_out
+        image = update_image(image, camera, residual, theta, fitted / (1 + doubt * theta[..., None, None] ** 2))
+        motion = moves * flow.refine(motion, frames, blur(image, kernels), stiffness, shift)
+        if number == BLUR_AGAIN and known_sigma is None and frames.shape[1] > 1:
+            sigma = estimate_blur(frames, scale, noise=1 / (theta * ~is_reference).amax(dim=1))
     return image.clamp(0, 1), motion[:, :, :2], 1 / theta, sigma
 
 
 def film(image: Tensor, kernels: Tensor, points: Tensor) -> Tensor:
     """Every frame's pixels, as the image predicts them. Blurring before moving costs one blur for all the frames."""
     return sample(blur(image, kernels), points, "bicubic")
+
+
+def misplacement(frames: Tensor) -> Tensor:
+    """The squared error that a slightly wrong flow would make at each pixel, which is greatest at edges."""
+    slopes = functional.avg_pool2d(squared_gradient(frames), 3, stride=1, padding=1)
+    error = FLOW_ERROR * (USUAL_CONTRAST / flow.contrast(frames)) ** 1.5
+    return slopes * error.view(-1, 1, 1, 1) ** 2
 
 
 def update_noise(residual: Tensor, unseen: Tensor, is_reference: Tensor) -> Tensor:
@@ -128,7 +151,10 @@ def update_noise(residual: Tensor, unseen: Tensor, is_reference: Tensor) -> Tens
 
 
 def update_image(image: Tensor, camera: Operator, residual: Tensor, theta: Tensor, fitted: Tensor) -> Tensor:
-    """One reweighted least-squares step on Σ θ ‖frame − camera(image)‖₁ + η ‖∇image‖₁."""
+    """One reweighted least-squares step on Σ θ ‖frame − camera(image)‖₁ + η ‖∇image‖₁.
+
+    `fitted` is how much each pixel of each frame counts, from 0 to 1.
+    """
     theta = theta[..., None, None]
     # Error beyond a sensor's is a change of pose or light. It does not average out, so it is discounted twice.
     trust = theta * (theta / CLEAN).clamp(max=1)

@@ -8,10 +8,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from glimpse.face.numerics.resampling import centres, resize, sample
+from glimpse.face.numerics.resampling import blur, centres, gaussians, resize, sample
 from glimpse.face.numerics.solver import conjugate_gradients, gradient_prior, l1_weights
 
-STIFFNESS = (0.1, 0.1, 250.0)  # weights of each channel's gradient, against the mismatch
+STIFFNESS = 1.4  # the weight of the flow's gradient against the mismatch, as a multiple of the frames' contrast
+LIGHT_STIFFNESS = 100.0  # and that of the brightness's
+LEAST_CONTRAST = 0.01
+ALIASED = 0.6  # pixels, the σ that takes most of the aliasing out of frames before they are first compared
 MISMATCH_EPSILON = 0.004
 MOTION_EPSILON = 0.05
 FIRST_SOFTENING = 0.5  # of the stiffness, while large motions are still being found
@@ -31,7 +34,13 @@ def in_view(points: Tensor) -> Tensor:
     return (points.abs() <= 1).all(dim=-1)
 
 
-def refine(motion: Tensor, frames: Tensor, image: Tensor, shift: float = 0.0, softening: float = 1.0) -> Tensor:
+def contrast(frames: Tensor) -> Tensor:
+    """The mean difference between neighbouring pixels: (N, T, h, w) -> (N,)."""
+    across, down = (frames.diff(dim=axis).abs().mean(dim=(1, 2, 3)).nan_to_num() for axis in (3, 2))
+    return ((across + down) / 2).clamp(min=LEAST_CONTRAST)
+
+
+def refine(motion: Tensor, frames: Tensor, image: Tensor, stiffness: Tensor, shift: float = 0.0) -> Tensor:
     """One Gauss-Newton step towards image(x + flow) + brightness = frame. The image (N, H, W) may be finer."""
     points = landing_points(motion, shift)
     zoom = image.shape[-1] / frames.shape[-1]
@@ -43,7 +52,10 @@ def refine(motion: Tensor, frames: Tensor, image: Tensor, shift: float = 0.0, so
     weights = in_view(points).view_as(frames) * l1_weights(mismatch**2, MISMATCH_EPSILON)
     weighted = weights.flatten(0, 1)[:, None] * jacobian
     current = motion.flatten(0, 1)
-    smooth, diagonal = gradient_prior(current, softening * motion.new_tensor(STIFFNESS).view(3, 1, 1), MOTION_EPSILON)
+    each = torch.stack([stiffness, stiffness, torch.full_like(stiffness, LIGHT_STIFFNESS)], dim=1)
+    smooth, diagonal = gradient_prior(
+        current, each.repeat_interleave(frames.shape[1], 0)[..., None, None], MOTION_EPSILON
+    )
     damping = 1e-3 * diagonal  # holds still what the picture says nothing about
 
     def normal(change: Tensor) -> Tensor:
@@ -54,18 +66,26 @@ def refine(motion: Tensor, frames: Tensor, image: Tensor, shift: float = 0.0, so
     return motion + change.clamp(-1, 1).view_as(motion)
 
 
-def coarse_to_fine(frames: Tensor, image: Tensor) -> Tensor:
+def first_guess(frames: Tensor, is_reference: Tensor, stiffness: Tensor) -> Tensor:
+    """The motion from frames (N, T, h, w) to each video's reference. Aliasing does not move as the scene does."""
+    flat = frames.flatten(0, 1)
+    smooth = blur(flat, gaussians(flat.new_full([len(flat)], ALIASED))).view_as(frames)
+    return coarse_to_fine(smooth, smooth[is_reference], FIRST_SOFTENING * stiffness)
+
+
+def coarse_to_fine(frames: Tensor, image: Tensor, stiffness: Tensor) -> Tensor:
     """The motion from frames (N, T, h, w) to an image (N, h, w) of the same size."""
     count, length, height, width = frames.shape
     if min(height, width) < 2 * COARSEST:
         motion = frames.new_zeros(count, length, 3, height, width)
     else:
         half = height // 2, width // 2
-        coarse = coarse_to_fine(resize(frames.flatten(0, 1), half).view(count, length, *half), resize(image, half))
+        smaller = resize(frames.flatten(0, 1), half).view(count, length, *half)
+        coarse = coarse_to_fine(smaller, resize(image, half), stiffness)
         motion = functional.interpolate(coarse.flatten(0, 1), (height, width), mode="bilinear").unflatten(
             0, (count, -1)
         )
         motion = motion * motion.new_tensor([width / half[1], height / half[0], 1]).view(3, 1, 1)
     for _ in range(WARPS):
-        motion = refine(motion, frames, image, softening=FIRST_SOFTENING)
+        motion = refine(motion, frames, image, stiffness)
     return motion

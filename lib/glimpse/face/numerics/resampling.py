@@ -39,8 +39,22 @@ def gaussians(sigmas: Tensor) -> Tensor:
     radius = math.ceil(3.5 * float(sigmas.max()))
     taps = torch.arange(-radius, radius + 1, device=sigmas.device)
     kernels = torch.softmax(-(taps**2) / (2 * sigmas[:, None].clamp(min=0.01) ** 2), dim=1)
-    kernels = torch.where(taps.abs() <= (3.5 * sigmas[:, None]).ceil(), kernels, 0)  # as if it were alone in the batch
-    return (kernels / kernels.sum(dim=1, keepdim=True))[:, None, None]
+    return kernels[:, None, None]
+
+
+def camera_kernels(sigmas: Tensor, scale: int) -> Tensor:
+    """A camera's whole blur, of width σ: the mean over a pixel, and then a Gaussian lens for what is left of it.
+
+    A pixel's mean passes nothing at the frequency of the pixels themselves. A Gaussian alone would pass some, and an
+    image could then explain small errors by a grid.
+    """
+    radius = math.ceil(3.2 * float(sigmas.max())) + 1
+    frequencies = torch.fft.rfftfreq(2 * radius + 1, device=sigmas.device)
+    variances = sigmas[:, None] ** 2
+    widths = (12 * variances + 1).sqrt().clamp(max=scale)  # a mean over w pixels has a variance of (w² − 1) / 12
+    lenses = variances - (widths**2 - 1) / 12
+    passed = (widths * frequencies).sinc() / frequencies.sinc() * torch.exp(-2 * math.pi**2 * lenses * frequencies**2)
+    return torch.fft.irfft(passed, 2 * radius + 1).roll(radius, dims=1)[:, None, None]
 
 
 def blur(images: Tensor, kernels: Tensor) -> Tensor:

@@ -35,12 +35,16 @@ def l1_weights(squares: Tensor, epsilon: Tensor | float) -> Tensor:
     return (squares + epsilon**2).rsqrt()
 
 
+def squared_gradient(images: Tensor) -> Tensor:
+    """Over the last two axes."""
+    across = functional.pad(images.diff(dim=-1), (0, 1))
+    down = functional.pad(images.diff(dim=-2), (0, 0, 0, 1))
+    return across**2 + down**2
+
+
 def gradient_prior(current: Tensor, weight: Tensor | float, epsilon: float) -> tuple[Operator, Tensor]:
     """weight × ‖∇x‖₁ over the last two axes, reweighted at `current`: its operator ∇ᵀW∇, and that one's diagonal."""
-    squares = functional.pad(current.diff(dim=-1) ** 2, (0, 1)) + functional.pad(
-        current.diff(dim=-2) ** 2, (0, 0, 0, 1)
-    )
-    weights = weight * l1_weights(squares, epsilon)
+    weights = weight * l1_weights(squared_gradient(current), epsilon)
     across = weights[..., :-1].contiguous()
     down = weights[..., :-1, :].contiguous()
 
