@@ -62,9 +62,14 @@ def estimate(resampled: Array) -> Estimate:
 
 def mean_over_subjects(values: Array, subjects: Array) -> Estimate:
     """The mean of one value per sample, with an interval from resampling the subjects."""
+    return estimate(resampled_mean(values, subjects))
+
+
+def resampled_mean(values: Array, subjects: Array) -> Array:
+    """The mean of one value per sample, and then that of each resample of the subjects."""
     _, owner = np.unique(subjects, return_inverse=True)
     weights = _resample(int(owner.max()) + 1, seed=0)
-    return estimate(weights @ np.bincount(owner, values) / (weights @ np.bincount(owner)))
+    return np.asarray(weights @ np.bincount(owner, values) / (weights @ np.bincount(owner)))
 
 
 def hits_by_rank(distances: Array, genuine: Array, ranks: int) -> Array:
@@ -99,10 +104,13 @@ def equal_error_rate(far: Array, gar: Array) -> float:
     return float(np.interp(1, far + gar, far))
 
 
-def score(draws: Iterable[Array], probe_subjects: Array, gallery_subjects: Array) -> Scores:
+def score(
+    draws: Iterable[Array], probe_subjects: Array, gallery_subjects: Array, shares: Array | None = None
+) -> Scores:
     """Score one (P, G) distance matrix for each draw of frames, and average.
 
-    Intervals come from resampling the draws and the probes' subjects; the gallery stays as it is.
+    Intervals come from resampling the draws and the probes' subjects; the gallery stays as it is. Draws that are
+    not independent need their own `shares` of each resample: (1 + RESAMPLES, draws).
     """
     genuine = probe_subjects[:, None] == gallery_subjects
     if genuine.all() or not genuine.any():
@@ -110,8 +118,25 @@ def score(draws: Iterable[Array], probe_subjects: Array, gallery_subjects: Array
     _, owner = np.unique(probe_subjects, return_inverse=True)
     weights = _resample(int(owner.max()) + 1, seed=0)[:, owner]  # (1 + RESAMPLES, P)
     each = [_score_draw(np.where(np.isfinite(distances), distances, np.inf), genuine, weights) for distances in draws]
-    share = _resample(len(each), seed=1) / len(each)
+    share = _resample(len(each), seed=1) / len(each) if shares is None else shares
     return Scores(*(100 * np.einsum("rd,dr...->r...", share, np.stack(part)) for part in zip(*each, strict=True)))
+
+
+def shares_of_pairs(count: int) -> Array:
+    """For every ordered pair of so many things, its share when the things are resampled: (1 + RESAMPLES, pairs)."""
+    drawn = np.random.default_rng(1).multinomial(count, np.full(count, 1 / count), 4 * RESAMPLES)
+    taken = np.vstack([np.ones(count), drawn[drawn.max(axis=1) < count][:RESAMPLES]])  # one thing makes no pair
+    pairs = (taken[:, :, None] * taken[:, None])[:, ~np.eye(count, dtype=bool)]
+    return np.asarray(pairs / pairs.sum(axis=1, keepdims=True))
+
+
+def rank1_resamples(draws: Iterable[Array], probe_subjects: Array, gallery_subjects: Array, shares: Array) -> Array:
+    """The first column of `score`'s CMC, which is far quicker alone."""
+    genuine = probe_subjects[:, None] == gallery_subjects
+    _, owner = np.unique(probe_subjects, return_inverse=True)
+    weights = _resample(int(owner.max()) + 1, seed=0)[:, owner]
+    hits = np.hstack([hits_by_rank(distances, genuine, 1) for distances in draws])
+    return np.asarray(100 * (shares * (weights @ hits)).sum(axis=1) / weights.sum(axis=1))
 
 
 def _score_draw(distances: Array, genuine: Array, weights: Array) -> tuple[Array, Array, Array]:

@@ -15,11 +15,17 @@ from glimpse.face.evaluation import Upscaler, shrink_and_upscale
 from glimpse.workspace import Workspace
 
 
+def load_heads(lab: Workspace, turning: float = 1, jitter: float = 1) -> FaceSet:
+    """The profile's synthetic heads. They are the same people however much they turn, or their boxes jump."""
+    heads = Heads(subjects=5, sequences=2) if lab.profile == "smoke" else Heads()
+    heads = replace(heads, turning=turning, jitter=jitter)
+    lab.provenance.seeds[heads.name] = heads.seed
+    return open_tracks(heads.name, lab.stages.get(heads.name, write_heads, heads), is_synthetic=True)
+
+
 def load_datasets(lab: Workspace) -> dict[str, FaceSet]:
     """The profile's synthetic heads, then each of ChokePoint's portals that is in the lab's data folder."""
-    heads = Heads(subjects=5, sequences=2) if lab.profile == "smoke" else Heads()
-    datasets = [open_tracks(heads.name, lab.stages.get(heads.name, write_heads, heads), is_synthetic=True)]
-    lab.provenance.seeds[heads.name] = heads.seed
+    datasets = [load_heads(lab)]
     for portal in find_portals(lab.places.data, lab.stages, lab.say) if lab.places.data else []:
         real = open_tracks(portal.name, lab.stages.get(portal.name, write_portal, portal))
         datasets.append(replace(real, name=lab.name_for(real.name, real.describe())))
@@ -29,7 +35,7 @@ def load_datasets(lab: Workspace) -> dict[str, FaceSet]:
     return {dataset.name: dataset for dataset in datasets}
 
 
-def upscale(lab: Workspace, upscaler: Upscaler, dataset: FaceSet, scale: int, frames: int = 1) -> Pixels:
+def upscale(lab: Workspace, upscaler: Upscaler, dataset: FaceSet, scale: float, frames: int = 1) -> Pixels:
     """Each track's reference face, shrunk by `scale` and then restored from so many frames.
 
     It is cached unless the upscaler is code of your own, which may read a file.
@@ -37,10 +43,12 @@ def upscale(lab: Workspace, upscaler: Upscaler, dataset: FaceSet, scale: int, fr
     job = dataset, upscaler, scale, frames, lab.device
     if has_own_code(upscaler):
         return shrink_and_upscale(*job)
-    folder = lab.stages.get(f"{dataset.name} x{scale} from {frames}", _upscale, *job)
+    folder = lab.stages.get(f"{dataset.name} x{scale:.3g} from {frames}", _upscale, *job)
     faces: Pixels = np.load(folder / "faces.npy")
     return faces
 
 
-def _upscale(folder: Path, dataset: FaceSet, upscaler: Upscaler, scale: int, frames: int, device: torch.device) -> None:
+def _upscale(
+    folder: Path, dataset: FaceSet, upscaler: Upscaler, scale: float, frames: int, device: torch.device
+) -> None:
     np.save(folder / "faces.npy", shrink_and_upscale(dataset, upscaler, scale, frames, device))

@@ -19,10 +19,12 @@ FLAT = 1e-5  # a block whose pixels vary less than this correlates with nothing
 MOST_SCORES = 2**22  # held at a time
 
 
-def lbp_similarity(probes: Array, gallery: Array, device: Device = None) -> Array:
+def lbp_similarity(probes: Array, gallery: Array, device: Device = None, regions: int = LBP_GRID) -> Array:
     """The cosine between regional histograms of local binary patterns: (P, H, W), (G, H, W) -> (P, G)."""
+    if regions < 1:
+        raise GlimpseError("regions must be 1 or more")
     a, b = (
-        torch.cat([lbp_histograms(faces[some]) for some in batches(faces, faces[0].numel() // 4)])
+        torch.cat([lbp_histograms(faces[some], regions) for some in batches(faces, faces[0].numel() // 4)])
         for faces in _pair(probes, gallery, device)
     )
     return (functional.normalize(a, dim=1) @ functional.normalize(b, dim=1).T).cpu().numpy()
@@ -38,34 +40,39 @@ def lbp_codes(faces: Tensor) -> Tensor:
     return codes
 
 
-def lbp_histograms(faces: Tensor) -> Tensor:
-    """In each of 4×4 regions, a count of each of the 58 patterns with one bright arc, and one of all others."""
+def lbp_histograms(faces: Tensor, regions: int = LBP_GRID) -> Tensor:
+    """In each region of a grid, a count of each of the 58 patterns with one bright arc, and one of all others."""
     codes = lbp_codes(faces)
     bins = len(UNIFORM) + 1
-    bin_of_code, region = _lbp_tables(codes.shape[1:], faces.device)
+    bin_of_code, region = _lbp_tables(codes.shape[1:], regions, faces.device)
     places = bin_of_code.take(codes.long()).add_(region, alpha=bins).flatten(1)
-    return faces.new_zeros(len(faces), bins * LBP_GRID**2).scatter_add_(1, places, faces.new_ones(1).expand_as(places))
+    return faces.new_zeros(len(faces), bins * regions**2).scatter_add_(1, places, faces.new_ones(1).expand_as(places))
 
 
 @lru_cache(maxsize=8)
-def _lbp_tables(size: tuple[int, ...], device: torch.device) -> tuple[Tensor, Tensor]:
+def _lbp_tables(size: tuple[int, ...], regions: int, device: torch.device) -> tuple[Tensor, Tensor]:
     """The bin of each of the 256 codes, and the region of each pixel."""
     bins = [UNIFORM.index(code) if code in UNIFORM else len(UNIFORM) for code in range(256)]
-    rows, columns = (torch.arange(length, device=device) * LBP_GRID // length for length in size)
-    return torch.tensor(bins, device=device), LBP_GRID * rows[:, None] + columns
+    rows, columns = (torch.arange(length, device=device) * regions // length for length in size)
+    return torch.tensor(bins, device=device), regions * rows[:, None] + columns
 
 
-def spatial_correlation(probes: Array, gallery: Array, device: Device = None) -> Array:
+def spatial_correlation(
+    probes: Array, gallery: Array, device: Device = None, blocks: int = BLOCKS, search: float = 0.25
+) -> Array:
     """The sum, over a probe's blocks, of the best Pearson correlation nearby: (P, H, W), (G, H, W) -> (P, G).
 
-    A 40×40 face has 25 blocks of 8×8, each searched for within 2 pixels. Other sizes keep those proportions.
+    There are so many `blocks` each way, and each is looked for within `search` times its size. By default a 40×40 face
+    has 25 blocks of 8×8, each searched for within 2 pixels.
     """
+    if blocks < 1 or not 0 < search <= 1:
+        raise GlimpseError("blocks must be 1 or more, and search above 0 and at most 1")
     a, b = _pair(probes, gallery, device)
-    counts = [min(max(length // LEAST_BLOCK, 1), BLOCKS) for length in a.shape[1:]]
+    counts = [min(max(length // LEAST_BLOCK, 1), blocks) for length in a.shape[1:]]
     block = [length // count for length, count in zip(a.shape[1:], counts, strict=True)]
-    reach = max(min(block) // 4, 1)
+    reach = max(int(search * min(block)), 1)
     tops, lefts = (
-        range(n % size // 2, n - size + 1, size)[:BLOCKS] for n, size in zip(a.shape[1:], block, strict=True)
+        range(n % size // 2, n - size + 1, size)[:blocks] for n, size in zip(a.shape[1:], block, strict=True)
     )
     padded = functional.pad(b, [reach] * 4, "replicate")  # so that an outer block can follow a shift too
     scores = a.new_zeros(len(a), len(b))

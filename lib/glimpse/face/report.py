@@ -1,17 +1,25 @@
 """The face tables, made from results.csv. The paper prints no numbers to set beside them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from glimpse.arrays import Array
+from glimpse.face.datasets.tracks import SIZE
 from glimpse.lab import Lab
-from glimpse.metrics import Scores
+from glimpse.metrics import Scores, estimate
 from glimpse.report.results import Row
 from glimpse.report.tables import cell, escape, markdown
 
 MATCHERS = {"correlation": "correlation", "lbp": "LBP"}
 TITLES = {
-    "face_methods": "Each way of enlarging a face",
+    "face_methods": "Each way of enlarging a face, from one reference frame of each walk, as in the paper",
+    "face_windows": "Each way of enlarging a face, from many reference frames of each walk",
     "face_frames": "How many frames, among the subjects who have 20 in every sequence",
     "face_original_gallery": "Enlarged probes against a gallery of originals",
+}
+REMEDIES = {
+    "Single-frame SR": "SR from one frame",
+    "Multi-frame SR": "SR from five",
+    "Fused scores": "five frames' scores fused",
 }
 LEGEND = "Rank-1 and EER in percent over every ordered pair of sequences, and PSNR in decibels, with 95% intervals."
 
@@ -19,6 +27,20 @@ LEGEND = "Rank-1 and EER in percent over every ordered pair of sequences, and PS
 def score_rows(table: str, dataset: str, method: str, frames: int, setting: str, scores: Scores) -> Iterator[Row]:
     yield Row(table, dataset, method, "rank1", scores.rank1, setting, frames=frames)
     yield Row(table, dataset, method, "eer", scores.eer, setting, frames=frames)
+
+
+def answer(rank1: Mapping[tuple[int, str, str], Array], people: str) -> str:
+    """Whether to super-resolve, in a few lines, from resampled rank-1 by scale, matcher and method."""
+    lines = [f"**{escape(people)}**, in points of rank-1 over bilinear interpolation of one frame:\n"]
+    for scale, matcher in dict.fromkeys(key[:2] for key in rank1):
+        baseline = rank1[scale, matcher, "Bilinear"]
+        gains = {name: estimate(rank1[scale, matcher, method] - baseline) for method, name in REMEDIES.items()}
+        helpful = [name for name in list(gains)[:2] if gains[name].low > 0]
+        best = max(gains, key=lambda name: gains[name].value)
+        word = "No" if not helpful else "Yes" if best in helpful else "It helps, but fusing scores helps more"
+        figures = "; ".join(f"{name} {gain:+.1f}" for name, gain in gains.items())
+        lines.append(f"- {SIZE // scale} pixels wide, by {MATCHERS[matcher]}: **{word}.** {escape(figures)}.")
+    return "\n".join(lines)
 
 
 def face_table(lab: Lab, table: str) -> None:

@@ -54,6 +54,7 @@ COLOURS = {
     "Bicubic": GREEN,
     "Single-frame SR": PURPLE,
     "Multi-frame SR": BLUE,
+    "Fused scores": RED,
     "5 frames": BLUE,
     "9 frames": SKY,
     "15 frames": BROWN,

@@ -87,10 +87,13 @@ def random_head(rng: np.random.Generator) -> Head:
     return Head(*(part.astype(np.float32) for part in (depth, albedo, np.maximum.reduce([face, neck, mane]))))
 
 
-def approach(head: Head, frames: int, size: int, rng: np.random.Generator, light: Array) -> tuple[Pixels, Array]:
+def approach(
+    head: Head, frames: int, size: int, rng: np.random.Generator, light: Array, turning: float = 1, jitter: float = 1
+) -> tuple[Pixels, Array]:
     """The crops (T, size, size), and the line from one eye to the other in the camera's pixels (T, 2).
 
-    `light` points at the lamp: across, down and towards the camera.
+    `light` points at the lamp: across, down and towards the camera. `turning` scales how much the pose drifts during
+    the approach, and `jitter` how much the box jumps from frame to frame, which at 1 is 2 mm.
     """
     time = np.linspace(-1, 1, frames)
 
@@ -98,9 +101,9 @@ def approach(head: Head, frames: int, size: int, rng: np.random.Generator, light
         waves = np.sin(np.outer(time, rng.uniform(1, 6, 2)) + rng.uniform(0, 2 * np.pi, 2))
         return np.asarray(rng.normal(0, spread) + waves @ rng.normal(0, wobble, 2))
 
-    yaw, pitch, roll = np.radians([drift(5, 3), drift(4, 2.5), drift(2.5, 1)])
+    yaw, pitch, roll = np.radians([drift(5, 3 * turning), drift(4, 2.5 * turning), drift(2.5, turning)])
     zoom = CROP * (1 + drift(0.035, 0.01))
-    shifts = np.array([drift(0.25, 0.1), CENTRE + drift(0.25, 0.1)]).T + rng.normal(0, 0.2, (frames, 2))
+    shifts = np.array([drift(0.25, 0.1), CENTRE + drift(0.25, 0.1)]).T + rng.normal(0, 0.2 * jitter, (frames, 2))
     eye_pixels = 26 / (1 - 0.25 * time)  # between the eyes, as they come closer
 
     slope_v, slope_u = np.gradient(head.depth, SPAN / MAP)

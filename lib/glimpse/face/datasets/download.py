@@ -10,6 +10,7 @@ from glimpse.files.places import make_private_folder
 RECORD = "https://zenodo.org/records/815657"
 FILES = {
     "P1E.tar.xz": "md5:07203fe0de5ebb1270742bd711f11dd8",
+    "P2E.tar.xz": "md5:bd0cd0719b625f4927e9450a9053d8d1",
     "groundtruth.tar.xz": "md5:5c9d4d38a1c614905fe48da48ecdf06c",
 }
 AGENT = "Glimpse (a companion to two papers on recognising people)"  # Zenodo at times refuses a library's default
@@ -20,7 +21,7 @@ By using it you accept its licence, which is at:"""
 
 
 def download_chokepoint(folder: Path) -> None:
-    """Show the terms, then fetch portal 1's entering faces and the eye positions. A file already there is kept."""
+    """Show the terms, then fetch both portals' entering faces and the eye positions. A file already there is kept."""
     print(f"{TERMS}\n{RECORD}\n", flush=True)
     if not folder.exists():
         make_private_folder(folder)

@@ -19,6 +19,8 @@ class Heads:
     sequences: int = 4
     seed: int = 0
     name: str = "synthetic-heads"
+    turning: float = 1  # see `approach`
+    jitter: float = 1
     is_synthetic = True
 
     def tracks(self, subject: int) -> list[Track]:
@@ -26,7 +28,8 @@ class Heads:
         head = random_head(rng)
         tracks = []
         for sequence in range(self.sequences):
-            crops, eyes = approach(head, FRAMES, 2 * SIZE, rng, np.array(LAMPS[sequence % len(LAMPS)]))
+            lamp = np.array(LAMPS[sequence % len(LAMPS)])
+            crops, eyes = approach(head, FRAMES, 2 * SIZE, rng, lamp, self.turning, self.jitter)
             _, reference = choose_reference(np.arange(FRAMES), eyes)
             tracks.append(Track(f"S{sequence + 1}", f"{subject + 1:04}", shrink(crops, SIZE), reference))
         return tracks

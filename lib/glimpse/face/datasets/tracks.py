@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -22,6 +22,7 @@ class Track:
     subject: str
     frames: Pixels  # (T, 40, 40)
     reference: int
+    draw: int = 0  # one walk may be several tracks, each with another reference
 
     def window(self, count: int) -> tuple[Pixels, int]:
         """`count` frames, or all there are, as nearly centred on the reference as may be; and its place in them."""
@@ -55,9 +56,18 @@ class FaceSet:
         """Each track's reference frame."""
         return np.stack([track.frames[track.reference] for track in self.tracks])
 
+    def redrawn(self, count: int, room: int = 2) -> "FaceSet":
+        """Each track `count` times, with references from all along it, and `room` frames either side if it can."""
+        tracks = []
+        for track in self.tracks:
+            margin = min(room, (len(track.frames) - 1) // 2)
+            places = margin + (np.arange(count) + 0.5) / count * (len(track.frames) - 2 * margin)
+            tracks += [replace(track, reference=int(place), draw=draw) for draw, place in enumerate(places)]
+        return replace(self, tracks=tracks)
+
     def subjects_with(self, count: int) -> Array:
         """Those who have `count` contiguous frames in every sequence."""
-        long = [track.subject for track in self.tracks if len(track.frames) >= count]
+        long = [track.subject for track in self.tracks if len(track.frames) >= count and not track.draw]
         return np.array([subject for subject in np.unique(long) if long.count(subject) == len(set(self.sequences))])
 
 
@@ -86,9 +96,9 @@ def choose_reference(times: Array, eyes: Array) -> tuple[slice, int]:
 
 
 def write_tracks(folder: Path, tracks: Iterable[Track], skipped: Sequence[tuple[str, str]] = ()) -> None:
-    windows = [(track.sequence, track.subject, *track.window(LONGEST_WINDOW)) for track in tracks]
-    np.savez(folder / "frames.npz", *(frames for _, _, frames, _ in windows))
-    labels = [{"sequence": sequence, "subject": subject, "reference": place} for sequence, subject, _, place in windows]
+    tracks = list(tracks)
+    np.savez(folder / "frames.npz", *(track.frames for track in tracks))
+    labels = [{"sequence": it.sequence, "subject": it.subject, "reference": it.reference} for it in tracks]
     (folder / "tracks.json").write_text(json.dumps({"tracks": labels, "skipped": skipped}))
 
 
