@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 import torch
 from scipy import ndimage
+from skimage import data
 
 from glimpse import face
 from glimpse.errors import GlimpseError
@@ -10,6 +11,8 @@ from glimpse.face import bayesian
 from glimpse.face.bayesian import restore
 from glimpse.face.datasets.tracks import FaceSet, shrink
 from glimpse.face.evaluation import bicubic, multi_frame, psnr, shrink_and_upscale
+from glimpse.face.numerics import flow
+from glimpse.face.numerics.resampling import camera_kernels, gaussians
 from glimpse.face.numerics.solver import conjugate_gradients, gradient_prior
 
 SHIFTS = np.random.default_rng(1).uniform(-6, 6, (11, 2)) * (np.arange(11) != 5)[:, None]  # x, y; in output pixels
@@ -113,3 +116,31 @@ def test_conjugate_gradients_solves_each_system_of_a_batch():
     matrices = roots @ roots.mT + torch.eye(6)
     solved = conjugate_gradients(matrices.matmul, target, 6, matrices.diagonal(dim1=1, dim2=2)[..., None])
     assert torch.allclose(solved, torch.linalg.solve(matrices, target), atol=1e-6)
+
+
+@pytest.mark.parametrize(("scale", "times"), [(2, 1), (3, 4), (4, 4)])
+def test_a_plain_sensors_kernel_predicts_pixel_means_better_than_a_gaussian(scale, times):
+    """At ×2 the two differ little, since reading the image between its pixels is itself much of the blur."""
+    image = torch.tensor(data.grass()[None, :96, :96] / np.float32(255))
+    means = torch.nn.functional.avg_pool2d(image, scale)
+    points = flow.landing_points(torch.zeros(1, 1, 3, *means.shape[1:]))
+    sigma = torch.tensor([(scale**2 - 1) / 12]).sqrt()
+    ours, gaussian = (
+        (bayesian.film(image, kernels, points) - means)[:, 2:-2, 2:-2].square().mean()
+        for kernels in (camera_kernels(sigma, scale), gaussians(sigma))
+    )
+    assert ours < gaussian / times
+
+
+@pytest.mark.parametrize(("sigma", "noise"), [(0, 0), (0.9, 1)])
+def test_a_plain_camera_that_drifts_slowly_gains_2_db_and_more_frames_never_lose(sigma, noise):
+    sharp = data.camera()[60:300, 150:390].astype(np.float32) / 255
+    moves = (np.array([[1, 0, 0.5 * t], [0, 1, 3 * np.sin(t / 3)]]) for t in range(-12, 13))
+    video = np.stack([cv2.warpAffine(sharp, move, (240, 240), borderMode=cv2.BORDER_REFLECT) for move in moves])
+    video = shrink(video, 80)
+    small = shrink(ndimage.gaussian_filter(video, (0, sigma, sigma)), 20)
+    small = np.rint(255 * small + np.random.default_rng(0).normal(0, noise, small.shape)) / 255
+    plain = quality(cv2.resize(small[12], (80, 80), interpolation=cv2.INTER_CUBIC), video[12])
+    gains = [quality(face.bayesian_sr(small[12 - n : 13 + n], 4), video[12]) - plain for n in (2, 7, 12)]
+    assert gains[1] > 2
+    assert gains == sorted(gains)

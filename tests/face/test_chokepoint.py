@@ -102,10 +102,13 @@ class Choosy(SimpleHTTPRequestHandler):
 
 @pytest.fixture
 def publisher(tmp_path, data, monkeypatch):
-    """A local server that holds the two archives."""
+    """A local server that holds the three archives."""
     files = tmp_path / "served/files"
-    for name, folder in (("P1E", "faces"), ("groundtruth", "groundtruth")):
-        shutil.make_archive(files / name, "xztar", data / folder)
+    for clip in ("P2E_S1_C3.1", "P2E_S2_C2.1"):
+        write_clip(tmp_path / "portal 2", clip, range(3))
+    shutil.copytree(tmp_path / "portal 2/groundtruth", data / "groundtruth", dirs_exist_ok=True)
+    for name, folder in (("P1E", "data/faces"), ("P2E", "portal 2/faces"), ("groundtruth", "data/groundtruth")):
+        shutil.make_archive(files / name, "xztar", tmp_path / folder)
     with HTTPServer(("127.0.0.1", 0), partial(Choosy, directory=files.parent)) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -124,7 +127,7 @@ DOWNLOAD = ["run", "--download", "--data", "new", "--out", "out", "--runs", "run
 def test_download_shows_the_terms_and_fetches_once(publisher, capsys):
     assert main(DOWNLOAD) == 0
     printed = capsys.readouterr().out
-    assert printed.index("non-commercial") < printed.index("with synthetic data, chokepoint")
+    assert printed.index("non-commercial") < printed.index("with synthetic data, chokepoint, chokepoint-p2e")
     shutil.rmtree(publisher)
     assert main(DOWNLOAD) == 0
 

@@ -2,12 +2,15 @@ import itertools
 
 import numpy as np
 import pytest
+import torch
 
 from glimpse import face
 from glimpse.errors import GlimpseError
 from glimpse.face import matchers
 from glimpse.face.datasets.tracks import FaceSet
-from glimpse.face.evaluation import recognition
+from glimpse.face.detail import BANDS, band_of
+from glimpse.face.evaluation import bilinear, each_frame, rank1, recognition, shrink_and_upscale, similarities
+from glimpse.face.report import answer
 
 BOTH = pytest.mark.parametrize("matcher", [face.lbp_similarity, face.spatial_correlation])
 
@@ -75,3 +78,57 @@ def test_a_subject_missing_from_a_sequence_is_a_miss(heads):
     some = FaceSet("some", heads.tracks[1:20], heads.skipped)  # 5 subjects; the first lacks one sequence of four
     scores = recognition(lambda a, b: (a[:, None] == b).astype(float), some, some.subjects, some.subjects)
     assert scores.rank1.value == pytest.approx(100 * (1 - 6 / 60))
+
+
+def test_many_references_are_every_draw_against_every_other(heads):
+    few = FaceSet("few", heads.tracks[:24], heads.skipped)
+    many = few.redrawn(2)
+    assert {track.reference for track in many.tracks} == {9, 23}
+    assert many.subjects_with(20).tolist() == few.subjects_with(20).tolist()
+    draws = many.originals[0::2], many.originals[1::2]
+    each = [recognition(face.lbp_similarity, few, a, b).rank1.value for a in draws for b in draws]
+    together = recognition(face.lbp_similarity, many, many.originals, many.originals)
+    assert together.rank1.value == pytest.approx(np.mean(each))
+    assert rank1(face.lbp_similarity, many, many.originals, many.originals) == pytest.approx(together.cmc[:, 0])
+
+
+def test_an_interval_allows_for_one_bad_sequence_spoiling_all_of_its_pairs(heads):
+    """Six pairs of twelve fail together. Were they independent, the interval would be from 25 to 75."""
+    keys = np.where(heads.sequences == "S1", "", heads.subjects)
+    scores = recognition(lambda a, b: ((a[:, None] == b) & (b != "")).astype(float), heads, keys, keys)
+    assert scores.rank1.value == pytest.approx(52)
+    assert (scores.rank1.low, scores.rank1.high) == pytest.approx((4, 100))
+
+
+def test_fused_scores_are_the_mean_over_the_interpolated_frames(heads):
+    few = FaceSet("few", heads.tracks[:4], heads.skipped)
+    frames = each_frame(few, 4, 5)
+    assert np.array_equal(frames[:, 2], shrink_and_upscale(few, bilinear, 4, 1, "cpu"))
+    each = [face.spatial_correlation(frames[:, t], frames[:, t]) for t in range(5)]
+    assert similarities(face.spatial_correlation, frames, frames) == pytest.approx(np.mean(each, axis=0))
+
+
+def test_the_matchers_settings_set_how_many_parts_are_compared(heads):
+    faces = heads.originals[:1]
+    assert face.spatial_correlation(faces, faces, blocks=8).item() == pytest.approx(64, abs=0.01)
+    assert matchers.lbp_histograms(torch.rand(1, 40, 40), regions=3).shape == (1, 9 * 59)
+
+
+def test_the_bands_add_up_to_a_smooth_face(heads):
+    faces = heads.originals[:3]
+    total = (
+        sum(band_of(faces, *band) - 0.5 for band in [(0, 0.5), *BANDS]) + faces.mean(axis=(1, 2), keepdims=True) / 255
+    )
+    assert np.abs(total - faces / 255).mean() < 0.025
+    stripes = np.tile(127 + 100 * np.cos(2 * np.pi * 6 * (np.arange(40) + 0.5) / 40), (1, 40, 1))
+    assert [band_of(stripes, *band).std() > 0.01 for band in BANDS] == [low < 6 <= high for low, high in BANDS]
+
+
+@pytest.mark.parametrize(
+    ("multi", "fused", "word"), [(0, 9, "**No.**"), (5, 2, "**Yes.**"), (5, 9, "fusing scores helps more")]
+)
+def test_the_answer_follows_the_gains(multi, fused, word):
+    noise = np.random.default_rng(0).normal(size=(4, 1001)) / 2
+    levels = zip(["Bilinear", "Single-frame SR", "Multi-frame SR", "Fused scores"], [0, -3, multi, fused], strict=True)
+    scores = {(4, "lbp", method): 50 + level + row for (method, level), row in zip(levels, noise, strict=True)}
+    assert word in answer(scores, "people")

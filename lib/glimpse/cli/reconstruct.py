@@ -95,7 +95,7 @@ def _frames(picture: Pixels, silhouette: Pixels, phase: float, cycle: Array) -> 
         frame.paste(_enlarged(np.rint(255 * cycle[index]).astype(np.uint8)), (lefts[3], GAP))
         ImageDraw.Draw(frame).line([centre, on_dial(2 * np.pi * index / len(cycle))], BLUE, 4)
         frames.append(frame)
-    palette = frames[0].quantize()  # one for all, or the photograph would flicker
+    palette = frames[0].quantize(method=Image.Quantize.MAXCOVERAGE)  # one for all, or the photograph would flicker
     return [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
 
 

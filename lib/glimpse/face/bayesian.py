@@ -19,7 +19,7 @@ from glimpse.face.colour import recoloured
 from glimpse.face.inputs import Device, batches, checked_scale, grey_and_colour, on_device
 from glimpse.face.numerics import flow
 from glimpse.face.numerics.camera_blur import estimate_blur
-from glimpse.face.numerics.resampling import blur, camera_kernels, interpolated, sample
+from glimpse.face.numerics.resampling import blur, camera_kernels, gaussians, interpolated, sample
 from glimpse.face.numerics.solver import (
     Operator,
     adjoint,
@@ -113,9 +113,10 @@ def estimate(
     image = interpolated(frames[is_reference], scale, shift)
     stiffness = flow.STIFFNESS * flow.contrast(frames)
     motion = moves * flow.first_guess(frames, is_reference, stiffness)
-    doubt = moves[:, :, 0] * misplacement(frames)
+    is_plain = shift == 0  # pixel means are centre-aligned, so other frames were picked out of a blurred image
+    doubt = is_plain * moves[:, :, 0] * misplacement(frames)
     for number in range(ROUNDS):
-        kernels = camera_kernels(sigma, scale)
+        kernels = camera_kernels(sigma, scale) if is_plain else gaussians(sigma)
         points = flow.landing_points(motion, shift)
         camera = partial(film, kernels=kernels, points=points)
         visible = flow.in_view(points).view_as(frames)

@@ -67,7 +67,7 @@ def each_frame(dataset: FaceSet, scale: float, frames: int) -> Pixels:
     windows = [np.resize(track.window(frames)[0], (frames, SIZE, SIZE)) for track in dataset.tracks]
     small = shrink(np.concatenate(windows), _shrunk_size(scale)) / np.float32(255)
     large = np.stack([cv2.resize(face, (SIZE, SIZE), interpolation=cv2.INTER_LINEAR) for face in small])
-    return np.rint(255 * large).astype(np.uint8).reshape(-1, frames, SIZE, SIZE)
+    return np.asarray(np.rint(255 * large), np.uint8).reshape(-1, frames, SIZE, SIZE)
 
 
 def psnr(images: Array, originals: Array, peak: float = 255) -> Array:

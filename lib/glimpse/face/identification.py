@@ -26,13 +26,13 @@ BEST_LOOKS = 3
 INTERVAL = 0.4  # seconds between looks
 
 
-@dataclass
+@dataclass(unsafe_hash=True)
 class ByFace:
     device: Device = None
     name, is_calibrated = "face", True
 
     def extract(self, recording: Path, stages: Stages | None = None) -> Extracted:
-        return remembered(stages, self.faces_in, files_at(recording))
+        return remembered(stages, ByFace.faces_in, self, files_at(recording))
 
     def faces_in(self, files: Sequence[File]) -> Extracted:
         clip = open_clip(files)

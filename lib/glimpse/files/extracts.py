@@ -1,14 +1,17 @@
 """What is taken from a recording of someone, and how two such extracts are compared."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from glimpse.arrays import Array, Pixels
+from glimpse.cache import NOT_HASHED
+from glimpse.cache.fingerprint import fingerprint
 from glimpse.cache.stages import Stages
 from glimpse.errors import GlimpseError
 from glimpse.files.search import File
@@ -25,6 +28,7 @@ class Extract:
 
 
 type Extracted = tuple[list[Extract], list[str]]  # and anything that the user should know
+type Read = Callable[[Any, Sequence[File]], Extracted]  # given its settings, and a recording
 
 
 class Method(Protocol):
@@ -47,11 +51,11 @@ def fused(extracts: Sequence[Extract]) -> Extract:
     return Extract(keys, extracts[0].pictures, "", min(extract.amount for extract in extracts))
 
 
-def remembered(stages: Stages | None, read: Callable[[Sequence[File]], Extracted], files: Sequence[File]) -> Extracted:
-    """What `read` makes of the files, or its refusal. It is kept until they change, or the code does."""
+def remembered(stages: Stages | None, read: Read, settings: Hashable, files: Sequence[File]) -> Extracted:
+    """What `read` makes of the files, or its refusal. It is kept until they change, or the code or its settings do."""
     if stages is None:
-        return read(files)
-    folder = stages.get("enrolled recording", _store, read, files)
+        return read(settings, files)
+    folder = stages.get("enrolled recording", _store, _reader(read, settings), files)
     stored = json.loads((folder / "extracts.json").read_bytes())
     if not stored["extracts"]:
         raise GlimpseError(stored["notes"][0])
@@ -60,9 +64,22 @@ def remembered(stages: Stages | None, read: Callable[[Sequence[File]], Extracted
         return [Extract(arrays[f"keys {n}"], arrays[f"pictures {n}"], *rest) for n, rest in numbered], stored["notes"]
 
 
-def _store(folder: Path, read: Callable[[Sequence[File]], Extracted], files: Sequence[File]) -> None:
+@dataclass(frozen=True)
+class _Reader:
+    """Its code is hashed once for a whole gallery, since that takes longer than to open a recording from the cache."""
+
+    read: Callable[[Sequence[File]], Extracted] = field(metadata=NOT_HASHED, repr=False)
+    digest: str
+
+
+@cache
+def _reader(read: Read, settings: Hashable) -> _Reader:
+    return _Reader(partial(read, settings), fingerprint(read, settings))
+
+
+def _store(folder: Path, reader: _Reader, files: Sequence[File]) -> None:
     try:
-        extracts, notes = read(files)
+        extracts, notes = reader.read(files)
     except GlimpseError as error:
         extracts, notes = [], [str(error)]
     arrays = {f"{part} {n}": getattr(it, part) for n, it in enumerate(extracts) for part in ("keys", "pictures")}

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +50,7 @@ class ByGait:
         return cls(model, False, segmentation)
 
     def extract(self, recording: Path, stages: Stages | None = None) -> Extracted:
-        walks, notes = remembered(stages, partial(silhouettes_in, self.segmentation), files_at(recording))
+        walks, notes = remembered(stages, silhouettes_in, self.segmentation, files_at(recording))
         return [replace(walk, keys=self.model.embed(walk.keys)) for walk in walks], notes
 
     def scarcity(self, extract: Extract) -> float:

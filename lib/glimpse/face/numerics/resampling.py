@@ -54,7 +54,8 @@ def camera_kernels(sigmas: Tensor, scale: int) -> Tensor:
     widths = (12 * variances + 1).sqrt().clamp(max=scale)  # a mean over w pixels has a variance of (w² − 1) / 12
     lenses = variances - (widths**2 - 1) / 12
     passed = (widths * frequencies).sinc() / frequencies.sinc() * torch.exp(-2 * math.pi**2 * lenses * frequencies**2)
-    return torch.fft.irfft(passed, 2 * radius + 1).roll(radius, dims=1)[:, None, None]
+    kernels: Tensor = torch.fft.irfft(passed, 2 * radius + 1).roll(radius, dims=1)
+    return kernels[:, None, None]
 
 
 def blur(images: Tensor, kernels: Tensor) -> Tensor:
